@@ -1,0 +1,84 @@
+import os
+import re
+import shutil
+import signal
+import socket
+import ssl
+import subprocess
+import tempfile
+from types import SimpleNamespace
+
+import pytest
+import trustme
+
+from support import Crawler, Site, wait_until
+
+NO_CHROME = "NO CHROME: the browser tests did not run. Install Chrome and chromedriver."
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("chrome") and not shutil.which("chromedriver"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_CHROME)
+
+
+@pytest.fixture
+def serve():
+    """Start a site. A second one is "another host"."""
+    sites = []
+
+    def start(*args, **options):
+        sites.append(Site(*args, **options))
+        return sites[-1]
+
+    yield start
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def crawl(request, tmp_path):
+    template, _, variant = getattr(request, "param", "threadpool").partition("+")
+    flags = ["--with", variant] if variant else []
+    if variant == "remote":
+        flags = ["--remote", request.getfixturevalue("chromedriver").url]
+    crawler = Crawler(template, tmp_path, flags)
+    yield crawler
+    crawler.close()
+
+
+@pytest.fixture
+def chromedriver():
+    """A stand-alone chromedriver, as a remote WebDriver."""
+    with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as folder:
+        with open(f"{folder}/log", "w+") as log:
+            env = os.environ | {"TMPDIR": folder}
+            process = subprocess.Popen(
+                ["chromedriver", "--port=0"], stdout=log, env=env, start_new_session=True
+            )
+
+        def port():
+            with open(f"{folder}/log") as log:
+                return re.findall(r"successfully on port (\d+)\.", log.read())
+
+        wait_until(port)
+        yield SimpleNamespace(url=f"http://127.0.0.1:{port()[0]}", pid=process.pid)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@pytest.fixture
+def dead_url():
+    """An address that refuses connections. Its port is held, so nothing else can take it."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def tls(tmp_path):
+    """A server's TLS context. Its private authority's certificate is in ca.pem."""
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    return context

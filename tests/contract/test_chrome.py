@@ -1,0 +1,113 @@
+"""What only a browser meets."""
+
+import json
+
+import pytest
+
+from support import CHROME, hang, links, on, reply, slow
+
+
+def script(code):
+    add = "const add = href => document.body.innerHTML += `<a href='${href}'>x</a>`;"
+    return f"<body><script>{add} {code}</script>"
+
+
+@on(*CHROME)
+def test_late_links_are_found(crawl, serve):
+    other = serve({"/lib": reply("add('/third-party')", type="text/javascript")})
+    pages = {
+        "/timer": script("setTimeout(add, 300, '/after-timer')"),
+        "/fetch": script("setTimeout(() => fetch('/api').then(r => r.text()).then(add), 200)"),
+        "/onload": script("onload = () => add('/after-load')"),
+        "/library": script("") + f"<script async src='{other.url}/lib'></script>",
+        "/hung-image": "<img src=/hang>" + links("/beside-image"),
+        "/router": script("history.replaceState(0, '', '/app/'); add('route')"),
+        "/clock": script("(function tick() { setTimeout(tick, 50) })()"),
+    }
+    site = serve(
+        {"/": links(*pages), **pages, "/api": slow(0.5, "/after-fetch"), "/hang": hang}, ""
+    )
+    late = ["/after-timer", "/after-fetch", "/after-load", "/third-party", "/beside-image"]
+    assert crawl(site).visits == sorted(["/", "/app/route", *pages, *late])
+
+
+@on(*CHROME)
+def test_links_that_scrape_reveals_are_followed(crawl, serve):
+    crawl.edit('for button in page.driver.find_elements("tag name", "button"): button.click()')
+    site = serve({"/": script("") + "<button onclick=\"add('/more')\">More</button>"}, "")
+    assert crawl(site).visits == ["/", "/more"]
+
+
+@on(*CHROME)
+def test_chrome_never_navigates_to_another_host(crawl, serve):
+    other = serve(fallback="")
+    leaving = {
+        "/meta": f"<meta http-equiv=Refresh content='1; url={other.url}/meta'>",
+        "/script": script(f"location = '{other.url}/script'"),
+        "/later": script(f"setTimeout(() => location = '{other.url}/later', 300)"),
+    }
+    staying = {
+        "/frame": f"<iframe src='{other.url}/frame'></iframe>",
+        "/pop-up": script(f"open('{other.url}/pop-up'); open('/pop-up-here')"),
+        "/alert": script("alert(1); confirm(2); setTimeout(() => { prompt(3); add('/ok') }, 99)"),
+        "/thanks": script("add('/ok2'); onload = () => location = '/zip'"),
+        "/much-later": script("setTimeout(() => location = '/too-late', 1200)"),
+        "/slow": slow(1.5),
+    }
+    site = serve({"/": links(*leaving, *staying, "/moved"), **leaving, **staying}, "")
+    site.pages["/moved"] = script("location.replace('/here')")
+    site.pages["/zip"] = reply("x", type="application/zip")
+    run = crawl(site)
+    assert run.external == sorted(other.url + path for path in leaving)
+    assert all(run.notes[path] == f"redirects to {other.url}{path}" for path in leaving)
+    assert run.notes["/moved"] == "redirects to /here"
+    assert run.visits == sorted(["/", "/here", "/ok", "/ok2", *staying])
+    assert other.paths == []
+    assert "/pop-up-here" not in site.paths
+
+
+@on(*CHROME)
+def test_an_endless_script_or_a_dead_browser_costs_one_url(crawl, serve):
+    def kill(name):
+        def answer(handler):
+            for process in crawl.processes():
+                if process.name() == name and not any("--type=" in a for a in process.cmdline()):
+                    process.kill()
+            hang(handler)
+
+        return answer
+
+    bad = {
+        "/endless": script("while (true);"),
+        "/endless-later": script("setTimeout(() => { while (true); }, 100)"),
+        "/chrome": kill("chromium"),
+        "/chromedriver": kill("chromedriver"),
+    }
+    order = [path for name in bad for path in (name, f"{name}/next")]
+    run = crawl(serve({"/": links(*order), **bad}, ""), "--timeout=4", *crawl.workers(1))
+    assert run.outcomes == {path: "error" if path in bad else "visit" for path in ["/", *order]}
+    crawl.assert_nothing_left()
+
+
+@on("selenium")
+def test_chromes_arguments_and_a_long_temp_folder(crawl, serve):
+    crawl.edit(
+        "import psutil",
+        'page.data["arguments"] = [p.cmdline() for p in psutil.Process().children(True)][1]',
+    )
+    long = crawl.temp / ("x" * 80)
+    long.mkdir()
+    run = crawl(serve({"/": ""}), "--chrome-arg=--lang=de", env={"TMPDIR": str(long)})
+    wanted = "--headless=new --disable-dev-shm-usage --disable-gpu --disable-background-networking"
+    assert {*wanted.split(), "--lang=de"} <= set(json.dumps(run.data).replace('"', " ").split())
+
+
+@pytest.mark.parametrize("flag", ["--driver", "--browser"])
+@on(*CHROME)
+def test_a_chrome_that_cannot_start_exits_1(crawl, serve, flag):
+    site = serve()
+    run = crawl(site, f"{flag}=/no/such/program", code=1)
+    assert run.err.startswith("Failed to start Chrome: ")
+    assert "/no/such/program" in run.err and "--chrome-arg=--no-sandbox" in run.err
+    assert (run.lines, site.paths) == ([], [])
+    crawl.assert_nothing_left()

@@ -1,0 +1,62 @@
+"""Ctrl-C and SIGTERM."""
+
+import os
+import signal
+
+import pytest
+
+from support import CHROME, HTTP, TEMPLATES, hang, links, on, wait_until
+
+PATIENCE = 15  # far less than the hung page would take
+
+
+def ctrl_c_twice(process):
+    os.killpg(process.pid, signal.SIGINT)  # a terminal signals the whole group
+    process.send_signal(signal.SIGINT)
+
+
+WAYS = {
+    "sigint": (lambda process: process.send_signal(signal.SIGINT), 130),
+    "group-twice": (ctrl_c_twice, 130),
+    "sigterm": (lambda process: process.terminate(), 143),
+}
+
+
+@pytest.mark.parametrize("way", WAYS)
+@on(*TEMPLATES)
+def test_in_mid_fetch(crawl, serve, way):
+    send, code = WAYS[way]
+    site = serve({"/": links(*range(20))}, hang)
+    process = crawl.start(site, "--timeout=50")
+    wait_until(lambda: "/0" in site.paths)
+    send(process)
+    run = process.result(PATIENCE)
+    assert (run.code, run.err) == (code, "")
+    assert run.lines == [("visit", "/", "")]
+    assert (run.summary["Visited"], run.summary["Pending"]) == ("1", "20 (interrupted)")
+    crawl.assert_nothing_left()
+
+
+@pytest.mark.parametrize(("way", "moment"), [("sigterm", 2), ("group-twice", 4)])
+@on(*CHROME)
+def test_while_chrome_starts(crawl, serve, way, moment):
+    send, code = WAYS[way]
+    process = crawl.start(serve(fallback=hang), "--timeout=50")
+    wait_until(lambda: len(crawl.processes()) >= moment)
+    send(process)
+    run = process.result(PATIENCE)
+    assert (run.code, run.err, run.summary["Pending"]) == (code, "", "1 (interrupted)")
+    crawl.assert_nothing_left()
+
+
+@on(*HTTP)
+def test_at_full_speed(crawl, serve):
+    site = serve(fallback=links("a/", "b/", "c/"))
+    for requests in (30, 90, 150):
+        site.log.clear()
+        process = crawl.start(site, "--max-pages=20000")
+        wait_until(lambda: len(site.log) > requests)  # noqa: B023
+        ctrl_c_twice(process)
+        run = process.result(PATIENCE)
+        assert (run.code, run.err) == (130, "")
+        assert run.summary["Pending"].endswith("(interrupted)")

@@ -1,0 +1,151 @@
+"""Runs a template as a subprocess and reads its output."""
+
+import contextlib
+import functools
+import importlib.util
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+HTTP = ["threadpool", "asyncio"]
+CHROME = ["selenium", "selenium-threaded"]
+TEMPLATES = HTTP + CHROME
+LOOPBACK_ONLY = (
+    "--chrome-arg=--host-resolver-rules="
+    "MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE ::1"
+)
+
+
+def on(*templates):
+    """Run a test on these templates. `asyncio+fast` adds an add-on, `selenium+remote` --remote."""
+    marks = {name: [pytest.mark.chrome] if "selenium" in name else [] for name in templates}
+    cases = [pytest.param(name, marks=marks[name]) for name in templates]
+    return pytest.mark.parametrize("crawl", cases, indirect=True)
+
+
+@functools.cache
+def load_script(template="threadpool"):
+    spec = importlib.util.spec_from_file_location(f"crawl_{template}", ROOT / template / "crawl.py")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+class Result:
+    """A finished run. The site's own address is cut from its output, leaving paths."""
+
+    def __init__(self, code, out, err, origin):
+        self.code, self.raw, self.err = code, out, err
+        assert "Traceback" not in out + err, out + err
+        self.out = out.replace(origin + "/", "/") if origin else out
+        body, _, tail = ("\n" + self.out).partition("\n\nVisited:")
+        self.lines = re.findall(r"^(visit|skip|error) +(\S+)(?: \((.*)\))?$", body, re.M)
+        self.outcomes = {url: outcome for outcome, url, _ in self.lines}
+        self.notes = {url: note for _, url, note in self.lines}
+        assert len(self.outcomes) == len(self.lines), f"a URL has two lines:\n{out}"
+        self.visits = sorted(url for url in self.outcomes if self.outcomes[url] == "visit")
+        rows = re.findall(r"^\w+ +(\S+).*\n  (\{.*)$", body, re.M)
+        self.data = {url: json.loads(text) for url, text in rows}
+        self.summary = dict(re.findall(r"^(\w+): (.*)$", "Visited:" + tail, re.M))
+        self.external = re.findall(r"^  (.*)$", tail, re.M)
+
+    def __repr__(self):
+        return f"exit {self.code}\n{self.out[-3000:]}\n{self.err[-3000:]}"
+
+
+class Crawler:
+    """One template. Call it with a site or a URL, and flags."""
+
+    def __init__(self, template, folder, flags=()):
+        self.template, self.folder = template, folder
+        self.chrome = template in CHROME
+        self.script = ROOT / template / "crawl.py"
+        self.temp = Path(tempfile.mkdtemp(prefix="t", dir="/tmp"))  # short, for Chrome's socket
+        self.flags = [*flags, LOOPBACK_ONLY] if self.chrome else [*flags]
+        if template == "selenium-threaded":
+            self.flags += ["--reuse", "--workers=2"]  # a Chrome for each URL has its own tests
+        unwanted = re.compile("(?i)_proxy$|_COLOR$|^CRAWL_")
+        self.env = {name: value for name, value in os.environ.items() if not unwanted.search(name)}
+        self.env |= {"TMPDIR": str(self.temp), "SE_AVOID_STATS": "true"}
+        self.started = []
+
+    def workers(self, count):
+        return [] if self.template == "selenium" else [f"--workers={count}"]
+
+    def copy(self, addons=False):
+        """From now on run a copy of the template, outside the repository."""
+        target = shutil.copytree(ROOT / self.template, self.folder / "copy")
+        if addons:
+            shutil.copytree(ROOT / "addons", target / "addons")
+        self.script = target / "crawl.py"
+
+    def edit(self, *lines):
+        """Add lines to scrape() in a copy, as a user would."""
+        self.copy(addons=True)
+        body = "".join(f"    {line}\n" for line in lines)
+        source = self.script.read_text().replace("\n\n# ==== Engine", body + "\n\n# ==== Engine")
+        self.script.write_text(source)
+
+    def start(self, target, *flags, env=None, **popen):
+        url = getattr(target, "url", target)
+        command = [sys.executable, self.script, *([url] if url else []), *self.flags, *flags]
+        # Files, not pipes: a pipe that nobody is reading would fill and stall the crawl.
+        out, err = (self.folder / f".{name}{len(self.started)}" for name in ("out", "err"))
+        with out.open("wb") as stdout, err.open("wb") as stderr:
+            process = subprocess.Popen(
+                command,
+                **{"stdout": stdout, "stderr": stderr, **popen},
+                env=self.env | (env or {}),
+                cwd=self.folder,
+                start_new_session=True,
+            )
+        origin = re.match(r"https?://[^/]*|", url or "")[0]
+        process.result = lambda seconds=150: Result(
+            process.wait(seconds), out.read_text("utf-8", "replace"), err.read_text(), origin
+        )
+        self.started.append(process)
+        return process
+
+    def __call__(self, target, *flags, code=0, **options):
+        result = self.start(target, *flags, **options).result()
+        assert result.code == code, result
+        return result
+
+    def processes(self):
+        """Return what is still running of all that this crawler's runs have started."""
+        found = []
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                marks = " ".join([process.environ().get("TMPDIR", ""), *process.cmdline()])
+                if str(self.temp) in marks and process.status() != psutil.STATUS_ZOMBIE:
+                    found.append(process)
+        return found
+
+    def assert_nothing_left(self):
+        wait_until(lambda: not self.processes(), 5)
+        assert list(self.temp.iterdir()) == []
+
+    def close(self):
+        for process in self.processes():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+        for process in self.started:
+            process.wait()
+        shutil.rmtree(self.temp, ignore_errors=True)
