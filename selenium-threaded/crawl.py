@@ -28,7 +28,7 @@ import tempfile
 import threading
 import time
 import traceback
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
@@ -41,7 +41,8 @@ from pathlib import Path
 from typing import Any, TextIO
 from urllib.parse import quote, unquote, urlsplit
 
-from bs4 import BeautifulSoup, SoupStrainer
+from bs4 import BeautifulSoup
+from bs4.filter import SoupStrainer
 from colored import fore, stylize
 from selenium.common import WebDriverException
 from selenium.webdriver import ChromeOptions, ChromeService, Proxy, Remote
@@ -136,7 +137,7 @@ class Fetcher:
         try:
             load(chrome.driver, page)
         except Exception as error:  # the browser is stuck or dead, so it is not used again
-            page.end("error", describe(error).replace("Message: ", ""))
+            page.end("error", explain(error))
             keep = False
         if keep:
             self.idle.append(chrome)
@@ -153,7 +154,7 @@ class Fetcher:
             return chrome
         except Exception as error:
             chrome.close()
-            cause = re.sub(r"//[^/\s]*@", "//", describe(error))  # no password from --remote
+            cause = explain(error)
         with self.download_lock:
             # With no chromedriver that runs, or one for another Chrome, download one. Once.
             if self.may_download and (not chrome.address or "only supports" in cause):
@@ -218,6 +219,13 @@ class Chrome:
         with self.lock, suppress(Exception):
             self.closed = True
             self.undo.close()
+
+
+def explain(error: Exception) -> str:
+    """Describe an error without Selenium's boilerplate."""
+    return re.sub(
+        r"Message: |\W*(Session info|Stacktrace|For documentation).*", "", describe(error)
+    )
 
 
 def kill_group(service: ChromeService) -> None:
@@ -295,6 +303,7 @@ def download_driver() -> str:
 
 # ---- Loading a page ----
 
+AWAITED = ("Document", "Script", "XHR", "Fetch")
 # Runs ahead of each page's own scripts.
 PRELUDE = r"""types => {
     if (!types.some(type => document.contentType.includes(type))) stop();
@@ -316,7 +325,7 @@ IS_BUSY = """const refresh = document.querySelector("meta[http-equiv=refresh i]"
 READ = "const html = document.documentElement?.outerHTML ?? ''; "
 READ += "return [html.toWellFormed(), document.URL, document.characterSet]"
 # A page that went on running could navigate, or hold connections, during the next one's turn.
-FREEZE = "stop(); for (let id = setInterval('', 9999); id > 0; id--) clearInterval(id); "
+FREEZE = "stop(); for (let id = setInterval(stop, 9999); id > 0; id--) clearInterval(id); "
 
 
 def load(driver: Remote, page: Page) -> None:
@@ -330,7 +339,7 @@ def load(driver: Remote, page: Page) -> None:
     deadline = time.monotonic() + MAX_SETTLE_SECONDS
     traffic.update()
     while time.monotonic() < deadline:
-        busy = traffic.arrived() and driver.execute_script(IS_BUSY)
+        busy = driver.execute_script(IS_BUSY)
         if not (traffic.update() or traffic.awaited or busy):
             break
         time.sleep(0.02)
@@ -348,68 +357,59 @@ class Traffic:
 
     def __init__(self, driver: Remote) -> None:
         self.driver = driver
-        self.requests: list[dict[str, Any]] = []  # for the page itself: one for each hop
-        self.responses: dict[str, dict[str, Any]] = {}  # by request id
-        self.failures: dict[str, str] = {}
-        self.shown: set[str] = set()  # the requests that replaced what the window shows
+        self.facts: dict[str, dict[str, Any]] = defaultdict(dict)  # each request's events, merged
+        self.hops: list[tuple[str, str, int]] = []  # the window's requests: id, URL, status before
         self.awaited: set[str] = set()  # unfinished requests that may yet bring links
 
     def update(self) -> bool:
-        """Read the log. Return whether an awaited request began or ended since the last time."""
+        """Read the log. Return whether an awaited request began since the last time."""
         news = False
         for entry in self.driver.execute("getLog", {"type": "performance"})["value"]:
-            message = json.loads(entry["message"])
-            method, event = message["message"]["method"], message["message"]["params"]
-            key, kind = event.get("requestId"), event.get("type")
-            if method == "Network.requestWillBeSent" and kind in (
-                "Document",
-                "Script",
-                "XHR",
-                "Fetch",
-            ):
+            logged = json.loads(entry["message"])
+            method, event = logged["message"]["method"], logged["message"]["params"]
+            frame, kind = event.get("frame", {}), event.get("type")
+            key = event.get("requestId") or frame.get("loaderId")
+            self.facts[key] |= event
+            if method == "Network.requestWillBeSent" and kind in AWAITED:
                 news = True
                 self.awaited.add(key)
-                if kind == "Document" and event["frameId"] == message["webview"]:
-                    self.requests.append(event)
-            elif method == "Network.responseReceived":
-                self.responses[key] = event["response"]
-            elif method == "Page.frameNavigated":
-                self.shown.add(event["frame"]["loaderId"])
-            elif (
-                method in ("Network.loadingFinished", "Network.loadingFailed")
-                and key in self.awaited
-            ):
-                news = True
-                self.awaited.remove(key)
-                self.failures[key] = event.get("errorText", "")
+                if kind == "Document" and event["frameId"] == logged["webview"]:
+                    status = event.get("redirectResponse", {}).get("status", 200)  # 200: a script
+                    self.hops.append((key, event["request"]["url"], status))
+            elif method in ("Network.loadingFinished", "Network.loadingFailed"):
+                self.awaited.discard(key)
+            elif frame.get("id") == logged["webview"] and self.was_blocked(key):
+                self.hops.append(
+                    (key, frame["unreachableUrl"], self.facts[key].get("statusCode", 200))
+                )
         return news
 
-    def arrived(self) -> bool:
-        """Return whether the window shows a new page. A 204 or a download leaves the old one."""
-        return any(request["requestId"] in self.shown for request in self.requests)
+    def was_blocked(self, key: str) -> bool:
+        """Return whether a request was stopped on its way to another host."""
+        return self.facts[key].get("errorText") == "net::ERR_BLOCKED_BY_ADMINISTRATOR"
+
+    def was_shown(self, key: str) -> bool:
+        """Return whether a request replaced the window's page. A 204 or a download does not."""
+        return "frame" in self.facts[key]
 
     def judge(self, page: Page) -> bool:
         """Take the page along its redirects. Return whether it ends on HTML to read."""
-        counted = {self.requests[0]["requestId"], *self.shown}
-        first, *hops = (request for request in self.requests if request["requestId"] in counted)
-        for hop in hops:
-            page.status = hop.get("redirectResponse", {}).get("status", 200)  # 200: by a script
-            page.redirect(hop["request"]["url"])
-            if page.outcome:
-                return False
-        key = (hops or [first])[-1]["requestId"]
-        failure, response = self.failures.get(key), self.responses.get(key)
-        if response:
+        key = first = self.hops[0][0]
+        for hop, url, status in self.hops[1:]:
+            if not page.outcome and (hop == first or self.was_shown(hop)):
+                key, page.status = hop, status
+                page.redirect(url)
+        response, failure = self.facts[key].get("response"), self.facts[key].get("errorText")
+        if response and not page.outcome:
             headers = {name.lower(): value for name, value in response["headers"].items()}
-            if not page.accept(
-                response["status"], {"content-type": response["mimeType"]} | headers
-            ):
-                return False
+            page.accept(response["status"], {"content-type": response["mimeType"]} | headers)
+        if page.outcome:
+            return False
         if failure == "net::ERR_INVALID_REDIRECT":
             page.end("skip", "redirects to an unusable Location")
-        elif key not in self.shown:
+        elif not self.was_shown(key):
             page.end("skip", "not HTML: a download")
-        elif not response or failure not in (None, "", "net::ERR_ABORTED"):
+        elif not response or failure not in (None, "net::ERR_ABORTED"):
             page.end("error", failure or "no response")
         return not page.outcome
 
@@ -609,7 +609,7 @@ def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
         path = base_path[: base_path.rfind("/") + 1] + path
     else:
         path, query = base_path, query or mark + base_query
-    path = escape(remove_dots(path), r'[^!-~]+|["<>^`{}]')
+    path = escape(remove_dots(path), r'[^!-~]+|["<>^`{|}]')
     query = query and escape(query, r"""[^!-~]+|["'<>]""", encoding)
     return f"{scheme}://{host}/{path}{query}" if host else ""
 
@@ -671,10 +671,10 @@ MARKUP = re.compile(
         (?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}} [\s/]* ({ATTRIBUTE})? {ATTRIBUTES} (>?)
     | (?:title|style)\s*/>                                      # empty, in inline SVG
     | (script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext)(?=[\s/>])
-        {ATTRIBUTES} .*? (?:</\4[\s/>]|\Z)                      # tags in these are not live
-    | [a-z][^\s/>]* {ATTRIBUTES}                                # any other tag
+        {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)                      # tags in these are not live
+    | /?[a-z][^\s/>]* {ATTRIBUTES}                              # any other tag
     | !--(?:-?>|.*?(?:--!?>|\Z))                                # a comment
-    | (?:[!?]|/(?![a-z]))[^>]*                                  # a doctype or stray markup
+    | [!?/][^>]*                                                # a doctype or stray markup
     )""",
     re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
@@ -694,8 +694,8 @@ class Hrefs(SoupStrainer):
 
 def read_hrefs(html: str) -> dict[str, list[str]]:
     """Return the hrefs of a page's `a` tags and of its `base` tags."""
-    found = dict.fromkeys(MARKUP.findall(html))
-    tags = "".join(f"<{name} {href}>" for name, href, closed, _ in found if href and closed)
+    found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
+    tags = "".join(f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
     # In an href `&copy=1` is no entity, but html.parser would take it for one.
     entity = r"&([A-Za-z0-9]+[;=]?|#[0-9]{99})"
     tags = re.sub(entity, lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
@@ -757,11 +757,12 @@ def warn(text: str) -> None:
 
 
 def describe(error: BaseException) -> str:
-    """Return an exception's kind and first line, or failing that its cause's."""
-    detail = str(error).strip().partition("\n")[0][:300]
-    if not detail and (cause := error.__cause__ or error.__context__):
-        detail = str(cause)
-    return f"{type(error).__name__}: {detail}".removesuffix(": ")
+    """Return an exception's kind and message, in the system's words if a connection failed."""
+    cause: BaseException | None = error
+    while cause and not (isinstance(cause, ConnectionError) and cause.errno):
+        cause = cause.__cause__ or cause.__context__
+    text = os.strerror(getattr(cause, "errno", 0)) if cause else " ".join(str(error).split())
+    return f"{type(error).__name__}: {text[:400]}".removesuffix(": ")
 
 
 def print_page(page: Page) -> None:
@@ -885,12 +886,14 @@ def main() -> None:
     if stop is None:
         sys.exit(state.finish(""))
     failed = isinstance(stop.code, str)
+    code = 1 if failed else int(stop.code or 0)
     try:
         if failed:
             warn(str(stop.code))
-        state.finish("failed" if failed else "interrupted")
+        verdict = state.finish("failed" if failed else "interrupted")
+        code = code or verdict
     finally:
-        os._exit(1 if failed else int(stop.code or 0))  # without waiting for pages in flight
+        os._exit(code)  # without waiting for the pages in flight
 
 
 if __name__ == "__main__":

@@ -36,7 +36,8 @@ from typing import Any, TextIO
 from urllib.parse import quote, unquote
 
 import httpx
-from bs4 import BeautifulSoup, SoupStrainer
+from bs4 import BeautifulSoup
+from bs4.filter import SoupStrainer
 from colored import fore, stylize
 
 # ==== Make it yours ====
@@ -425,7 +426,7 @@ def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
         path = base_path[: base_path.rfind("/") + 1] + path
     else:
         path, query = base_path, query or mark + base_query
-    path = escape(remove_dots(path), r'[^!-~]+|["<>^`{}]')
+    path = escape(remove_dots(path), r'[^!-~]+|["<>^`{|}]')
     query = query and escape(query, r"""[^!-~]+|["'<>]""", encoding)
     return f"{scheme}://{host}/{path}{query}" if host else ""
 
@@ -487,10 +488,10 @@ MARKUP = re.compile(
         (?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}} [\s/]* ({ATTRIBUTE})? {ATTRIBUTES} (>?)
     | (?:title|style)\s*/>                                      # empty, in inline SVG
     | (script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext)(?=[\s/>])
-        {ATTRIBUTES} .*? (?:</\4[\s/>]|\Z)                      # tags in these are not live
-    | [a-z][^\s/>]* {ATTRIBUTES}                                # any other tag
+        {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)                      # tags in these are not live
+    | /?[a-z][^\s/>]* {ATTRIBUTES}                              # any other tag
     | !--(?:-?>|.*?(?:--!?>|\Z))                                # a comment
-    | (?:[!?]|/(?![a-z]))[^>]*                                  # a doctype or stray markup
+    | [!?/][^>]*                                                # a doctype or stray markup
     )""",
     re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
@@ -510,8 +511,8 @@ class Hrefs(SoupStrainer):
 
 def read_hrefs(html: str) -> dict[str, list[str]]:
     """Return the hrefs of a page's `a` tags and of its `base` tags."""
-    found = dict.fromkeys(MARKUP.findall(html))
-    tags = "".join(f"<{name} {href}>" for name, href, closed, _ in found if href and closed)
+    found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
+    tags = "".join(f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
     # In an href `&copy=1` is no entity, but html.parser would take it for one.
     entity = r"&([A-Za-z0-9]+[;=]?|#[0-9]{99})"
     tags = re.sub(entity, lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
@@ -573,11 +574,12 @@ def warn(text: str) -> None:
 
 
 def describe(error: BaseException) -> str:
-    """Return an exception's kind and first line, or failing that its cause's."""
-    detail = str(error).strip().partition("\n")[0][:300]
-    if not detail and (cause := error.__cause__ or error.__context__):
-        detail = str(cause)
-    return f"{type(error).__name__}: {detail}".removesuffix(": ")
+    """Return an exception's kind and message, in the system's words if a connection failed."""
+    cause: BaseException | None = error
+    while cause and not (isinstance(cause, ConnectionError) and cause.errno):
+        cause = cause.__cause__ or cause.__context__
+    text = os.strerror(getattr(cause, "errno", 0)) if cause else " ".join(str(error).split())
+    return f"{type(error).__name__}: {text[:400]}".removesuffix(": ")
 
 
 def print_page(page: Page) -> None:
@@ -701,12 +703,14 @@ def main() -> None:
     if stop is None:
         sys.exit(state.finish(""))
     failed = isinstance(stop.code, str)
+    code = 1 if failed else int(stop.code or 0)
     try:
         if failed:
             warn(str(stop.code))
-        state.finish("failed" if failed else "interrupted")
+        verdict = state.finish("failed" if failed else "interrupted")
+        code = code or verdict
     finally:
-        os._exit(1 if failed else int(stop.code or 0))  # without waiting for pages in flight
+        os._exit(code)  # without waiting for the pages in flight
 
 
 if __name__ == "__main__":

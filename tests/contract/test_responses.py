@@ -11,7 +11,7 @@ from support import HTTP, TEMPLATES, hang, links, on, raw, redirect, reply, slow
 
 CUT_SHORT = raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 9999\r\n\r\n<p>a")
 NOT_HTTP = raw(b"SSH-2.0-OpenSSH\r\n\r\n")
-BAD_GZIP = reply(b"\x1f\x8b\x08" + b"\xff" * 99, Content_Encoding="gzip")
+BAD_GZIP = reply(gzip.compress(b"")[:10] + b"\xff" * 99, Content_Encoding="gzip")
 
 
 def with_index(pages):

@@ -1,0 +1,39 @@
+"""Reads a Netscape cookies.txt, as curl, wget and browser extensions save it."""
+
+import re
+import time
+from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import Any
+
+from addons._text import decode
+
+LINE = re.compile(
+    r"(?P<domain>\S+?)(:\d+)?\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+"
+    r"(?P<secure>TRUE|FALSE)\s+(?:(?P<expires>-?[\d.]+)\s+)?(?P<name>\S+)[ \t]*(?P<value>[^\t]*)",
+    re.IGNORECASE,
+)
+
+
+def read_cookies(path: str) -> list[dict[str, Any]]:
+    """Return the cookies that have not expired. A domain with a leading dot covers subdomains."""
+    try:
+        text = decode(Path(path).read_bytes())
+    except OSError as error:
+        raise ArgumentTypeError(f"cannot read {path}: {error.strerror}") from None
+    cookies = []
+    for number, line in enumerate(text.splitlines(), 1):
+        bare = line.strip().removeprefix("#HttpOnly_")
+        if not bare or bare.startswith("#"):
+            continue
+        if not (found := LINE.fullmatch(bare)):  # the line is not shown: it may hold a secret
+            fields = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name, value"
+            raise ArgumentTypeError(f"{path}, line {number}, is no Netscape cookie ({fields})")
+        if not 0 < int((found["expires"] or "0").partition(".")[0] or 0) < time.time():
+            dot = "." if found["subdomains"].upper() == "TRUE" else ""
+            cookie = {key: found[key] for key in ("name", "value", "path")}
+            cookie["domain"] = dot + found["domain"].lower().lstrip(".")
+            cookie["secure"] = found["secure"].upper() == "TRUE"
+            cookie["httpOnly"] = "#HttpOnly_" in line
+            cookies.append(cookie)
+    return cookies

@@ -1,0 +1,48 @@
+"""Lets a run choose when a signal may interrupt it, and send itself one."""
+
+import _thread
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import crawl
+
+
+class Signals:
+    def __init__(self) -> None:
+        self.busy = False
+        self.waiting = 0  # a signal that came while busy
+        self.own = False
+
+    def install(self) -> None:
+        signal.signal(signal.SIGINT, self.handle)
+        signal.signal(signal.SIGTERM, self.handle)
+
+    def handle(self, number: int, frame: object) -> None:
+        if self.busy and not self.waiting:
+            self.waiting = number
+        elif self.own and not isinstance(sys.exc_info()[1], SystemExit):
+            sys.exit(0)
+        else:
+            crawl.interrupt(number, frame)
+
+    @contextmanager
+    def deferred(self) -> Iterator[None]:
+        """Keep one signal waiting until the block ends. A second one gets through."""
+        self.busy = True
+        try:
+            yield
+        finally:
+            self.busy = False
+        if self.waiting:
+            self.handle(self.waiting, None)
+
+    def end_run(self) -> None:
+        """From any thread, end the run as Ctrl-C would, but with exit code 0."""
+        self.own = True
+        if sys.platform == "win32":
+            _thread.interrupt_main()
+        else:
+            signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)

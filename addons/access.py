@@ -1,0 +1,174 @@
+"""Crawl a staging site or your own account: a password, headers, cookies, a proxy, a private CA.
+
+Run:
+    CRAWL_AUTH=user:password python crawl.py https://staging.example.com --with access
+    python crawl.py https://example.com --with access --cookies cookies.txt
+"""
+
+import base64
+import os
+import re
+import ssl
+from argparse import ArgumentParser, ArgumentTypeError
+from http.cookiejar import Cookie
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import crawl
+from addons import Addon, Page, UsageError
+from addons._cookie_file import read_cookies
+from addons._text import decode
+from addons._urls import origin_of
+
+
+class Access(Addon):
+    def options(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--auth", metavar="USER:PASSWORD", help="Basic authentication; or set CRAWL_AUTH")
+        add("--header", action="append", default=[], type=header, metavar="'Name: value'")
+        add("--cookies", type=read_cookies, metavar="FILE", help="a Netscape cookies.txt")
+        add("--proxy", type=proxy, metavar="URL", help="in place of the proxy variables")
+        add("--ca-file", type=certificates, metavar="FILE", help="trust these certificates too")
+
+    def setup(self) -> None:
+        args = self.args
+        args.auth = args.auth or os.environ.get("CRAWL_AUTH")
+        if args.auth and ":" not in args.auth:
+            raise UsageError("--auth and CRAWL_AUTH take USER:PASSWORD")
+        if args.cookies is not None:
+            # A browser's export holds every site's cookies, and Chrome would use them all.
+            args.cookies = [cookie for cookie in args.cookies if self.is_ours(cookie["domain"])]
+            if not args.cookies:
+                crawl.warn(f"Warning: the --cookies file has no live cookie for {self.run.host}.")
+        if self.run.has_chrome:
+            if args.header:
+                raise UsageError("--header is refused: Chrome would send it to other hosts too")
+            if args.ca_file:
+                raise UsageError("--ca-file is refused: Chrome trusts the system's certificates")
+            if args.proxy and "@" in args.proxy:
+                raise UsageError("--proxy with a password is refused: Chrome cannot be given one")
+
+    def is_ours(self, domain: str) -> bool:
+        host, domain = f".{urlsplit(self.args.start_url).hostname}", f".{domain.lstrip('.')}"
+        return host.endswith(domain) or (
+            getattr(self.args, "subdomains", False) and domain.endswith(host)
+        )
+
+    def may_know_secrets(self, url: str) -> bool:
+        start = self.args.start_url
+        downgraded = start.startswith("https:") and not url.startswith("https:")
+        return crawl.host_of(url) == crawl.host_of(start) and not downgraded
+
+    # ---- httpx ----
+
+    def configure(self, session: Any) -> None:
+        import httpx  # a Chrome template needs it only with robots or sitemap
+
+        if self.args.proxy:
+            session.settings["proxy"] = self.args.proxy
+        if self.args.ca_file:
+            session.settings["verify"] = context = httpx.create_ssl_context()
+            context.load_verify_locations(cadata=self.args.ca_file)
+        for cookie in self.args.cookies or []:
+            session.cookies.jar.set_cookie(jar_cookie(cookie))
+        secrets = {name: as_bytes(value) for name, value in self.args.header}
+        if self.args.auth:
+            token = base64.b64encode(os.fsencode(self.args.auth)).decode()
+            secrets["authorization"] = f"Basic {token}"
+        plain_request = session.request
+
+        def request(url: str) -> httpx.Request:
+            request: httpx.Request = plain_request(url)
+            for name, value in secrets.items() if self.may_know_secrets(url) else ():
+                if name == "cookie" and name in request.headers:  # keep the site's own too
+                    value += f"; {request.headers[name]}"
+                request.headers[name] = value
+            return request
+
+        session.request = request
+
+    # ---- Chrome ----
+
+    def equip(self, fetcher: Any) -> None:
+        if hasattr(fetcher, "session") or not hasattr(crawl, "load"):
+            return
+        if self.args.proxy:
+            arguments = [f"--proxy-server={self.args.proxy}", "--proxy-bypass-list=<-loopback>"]
+            self.args.chrome_arg = [*self.args.chrome_arg, *arguments]
+        plain_load = crawl.load
+
+        def load(driver: Any, page: Page) -> None:
+            if not hasattr(driver, "logged_in"):  # a new Chrome
+                driver.logged_in = set()
+                driver.execute_cdp_cmd("Network.setCookies", {"cookies": self.args.cookies or []})
+            url, hops = page.url, page.hops.copy()
+            plain_load(driver, page)
+            wanted = page.status == 401 and self.args.auth and self.may_know_secrets(page.url)
+            if wanted and origin_of(page.url) not in driver.logged_in:
+                self.log_in(driver, page.url)
+                page.url, page.hops, page.outcome, page.note = url, hops, "", ""
+                plain_load(driver, page)
+
+        crawl.load = load
+
+    def log_in(self, driver: Any, url: str) -> None:
+        """Load a URL once with the password in it. Chrome then keeps it for that origin alone."""
+        user, _, password = (quote(os.fsencode(part), "") for part in self.args.auth.partition(":"))
+        driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
+        driver.execute_cdp_cmd(
+            "Page.navigate", {"url": url.replace("//", f"//{user}:{password}@", 1)}
+        )
+        driver.get("about:blank")
+        driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
+        driver.execute("getLog", {"type": "performance"})  # or the next page would read it
+        driver.logged_in.add(origin_of(url))
+
+
+def as_bytes(text: str) -> str:
+    """Spell text's bytes with one character each, as the session's headers do."""
+    return os.fsencode(text).decode("latin-1")
+
+
+def jar_cookie(cookie: dict[str, Any]) -> Cookie:
+    domain = cookie["domain"]
+    if "." not in domain.lstrip("."):
+        domain += ".local"  # how a CookieJar names `localhost`
+    dotted, name, value = (
+        domain.startswith("."),
+        as_bytes(cookie["name"]),
+        as_bytes(cookie["value"]),
+    )
+    return Cookie(
+        0, name, value, None, False, domain, dotted, dotted, cookie["path"], True, cookie["secure"],
+        None, True, None, None, {},
+    )  # fmt: skip
+
+
+# These messages never repeat a value: it may be a secret.
+
+
+def header(text: str) -> tuple[str, str]:
+    found = re.fullmatch(r"([\w!#$%&'*+.^`|~-]+):([^\0-\x08\n-\x1f\x7f]*)", text.strip(), re.ASCII)
+    if not found:
+        raise ArgumentTypeError("a header is 'Name: value', on one line")
+    return found[1].lower(), found[2].strip()
+
+
+def proxy(text: str) -> str:
+    url = text if "://" in text else f"http://{text}"
+    if not re.fullmatch(r"https?://[^/?#\s]+/?", url) or not crawl.resolve(url):
+        raise ArgumentTypeError("a proxy is http://HOST:PORT or http://USER:PASSWORD@HOST:PORT")
+    return url.rstrip("/")
+
+
+def certificates(path: str) -> str | bytes:
+    """Return a file's certificates, as PEM text or DER bytes."""
+    try:
+        content = Path(path).read_bytes()
+        blocks = re.findall(r"(?s)-----BEGIN CERTIFICATE.*?END CERTIFICATE-----", decode(content))
+        found = "\n".join(blocks) or content
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=found)
+    except (OSError, ValueError, TypeError) as error:
+        raise ArgumentTypeError(f"cannot read certificates from {path}: {error}") from None
+    return found

@@ -1,0 +1,34 @@
+"""End the run after so many requests or seconds. What is left counts as pending.
+
+Run:
+    python crawl.py https://example.com --with budget --max-requests 500 --max-time 60
+"""
+
+import threading
+from argparse import ArgumentParser
+
+import crawl
+from addons import Addon
+
+
+class Budget(Addon):
+    def options(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--max-requests", type=crawl.number(0), metavar="N", help="retries and redirects too")
+        add(
+            "--max-time", type=crawl.number(0.001, 1e6), metavar="SECONDS", help="for the whole run"
+        )
+
+    def setup(self) -> None:
+        if self.args.max_requests is None and self.args.max_time is None:
+            crawl.warn("The budget add-on has no limit: give --max-requests or --max-time.")
+        if seconds := self.args.max_time:
+            timer = threading.Timer(seconds, self.run.stop, [f"--max-time {seconds:g}", True])
+            timer.daemon = True
+            timer.start()
+
+    def enough(self) -> str | None:
+        limit = self.args.max_requests
+        return (
+            f"--max-requests {limit}" if limit is not None and self.run.requests >= limit else None
+        )

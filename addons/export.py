@@ -1,0 +1,130 @@
+"""Write the crawl's pages, items and links as JSON Lines and CSV, also after Ctrl-C.
+
+Run:
+    python crawl.py https://example.com --with export --output results
+"""
+
+import csv
+import json
+import re
+import time
+from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import crawl
+from addons import Addon
+from addons._files import check_writable, replacing
+
+FILES = (
+    "pages.jsonl pages.csv items.csv links.csv rejected.jsonl crawled.txt queue.txt summary.json"
+)
+COLUMNS = "url, outcome, note, status, content_type, depth, referrer, fetched_at, elapsed"
+MAX_CELL = 32_000  # Excel breaks the row at 32,767 characters
+
+
+class Export(Addon):
+    def options(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--output", type=Path, default="output", metavar="DIR", help="(output)")
+
+    def setup(self) -> None:
+        self.folder: Path = self.args.output
+        for name in FILES.split():
+            check_writable(self.folder / name, self.run.state_file)
+        self.store = self.run.open_store()
+
+    def finish(self) -> None:
+        store = self.store
+        self.write_lines("pages.jsonl", map(as_json, store.pages(f"{COLUMNS}, data")))
+        self.write_pages_csv()
+        self.write_items_csv()
+        self.write_csv("links.csv", ["source", "target", "relation"], self.links())
+        rejected = (
+            {"url": row["url"], "source": row["referrer"], "reason": row["reason"]}
+            for row in store.urls("rejected")
+        )
+        self.write_lines("rejected.jsonl", map(as_json, rejected))
+        self.write_lines("crawled.txt", (page["url"] for page in store.pages("url")))
+        self.write_lines("queue.txt", (row["url"] for row in store.urls("pending")))
+        self.write_lines("summary.json", [json.dumps(self.summary(), indent=2)])
+        crawl.warn(f"Exported to {self.folder}")
+
+    def write_pages_csv(self) -> None:
+        columns = COLUMNS.split(", ")
+        keys = keys_of(page["data"] for page in self.store.pages("data"))
+        rows = (
+            [*map(cell, map(page.get, columns)), *map(cell, map(page["data"].get, keys))]
+            for page in self.store.pages(f"{COLUMNS}, data")
+        )
+        self.write_csv("pages.csv", header(columns, keys), rows)
+
+    def write_items_csv(self) -> None:
+        keys = keys_of(item for _, item in self.items())
+        rows = ([url, *map(cell, map(item.get, keys))] for url, item in self.items())
+        if keys:
+            self.write_csv("items.csv", header(["page_url"], keys), rows)
+        else:
+            (self.folder / "items.csv").unlink(missing_ok=True)  # it would be an earlier crawl's
+
+    def items(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        for page in self.store.pages("url, data"):
+            items = page["data"].get("items")
+            for item in items if isinstance(items, list) else []:
+                yield page["url"], item if isinstance(item, dict) else {"value": item}
+
+    def links(self) -> Iterator[tuple[str, str, str]]:
+        external = self.run.external
+        for page in self.store.pages("url, links"):
+            for link in page["links"]:
+                yield page["url"], link, "external" if link in external else "internal"
+
+    def summary(self) -> dict[str, float]:
+        counts = self.store.counts()
+        return {
+            "visited": counts["visit"] + counts["skip"] + counts["error"],
+            "pages_completed": counts["visit"],
+            "failed": counts["error"],
+            "rejected": counts["rejected"],
+            "pending": counts["pending"],
+            "external": counts["external"],
+            "requests": self.run.requests,
+            "elapsed_seconds": round(time.monotonic() - self.run.started, 3),
+        }
+
+    def write_lines(self, name: str, lines: Iterable[str]) -> None:
+        with replacing(self.folder / name) as file:
+            file.writelines(f"{line}\n" for line in lines)
+
+    def write_csv(self, name: str, names: list[str], rows: Iterable[Sequence[object]]) -> None:
+        with replacing(self.folder / name, "utf-8-sig") as file:  # the mark tells Excel it is UTF-8
+            csv.writer(file).writerows(chain([names], rows))
+
+
+def as_json(value: object) -> str:
+    """Return JSON with readable text, but nothing that a reader could take for a line's end."""
+    text = json.dumps(value, ensure_ascii=False)
+    return crawl.CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def keys_of(rows: Iterable[dict[str, Any]]) -> list[str]:
+    return list({key: None for row in rows for key in row})
+
+
+def header(columns: list[str], keys: list[str]) -> list[str]:
+    """Return the columns' names. A key of yours that is named like one of ours gets a prefix."""
+    return [*columns, *(str(cell(f"data.{key}" if key in columns else key)) for key in keys)]
+
+
+def cell(value: object) -> object:
+    if isinstance(value, list | dict):
+        value = as_json(value)
+    if not isinstance(value, str):
+        return value
+    value = value.replace("\0", "\ufffd")
+    if len(value) > MAX_CELL:
+        value = value[:MAX_CELL] + "…"
+    # A spreadsheet would run this as a formula. After an apostrophe it is text.
+    is_formula = re.match(r"\s*[=+@-]|[\t\r]", value) and not re.fullmatch(r"-[\d.]+", value)
+    return f"'{value}" if is_formula else value

@@ -1,0 +1,50 @@
+"""Remove tracking parameters from URLs, so that a page is fetched once.
+
+Run:
+    python crawl.py https://example.com --with params --strip-param sessionid
+"""
+
+from argparse import ArgumentParser
+from urllib.parse import unquote_plus
+
+from addons import Addon
+
+TRACKERS = ["utm_*", "fbclid", "gclid"]
+
+
+class Params(Addon):
+    def options(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--strip-param", action="append", default=[], metavar="NAME", help="remove this too")
+        add("--ignore-query", action="store_true", help="fetch one URL for each set of names")
+
+    def setup(self) -> None:
+        names = [name.strip() for name in ",".join(TRACKERS + self.args.strip_param).split(",")]
+        self.names = set(names) - {""}
+        self.prefixes = tuple(name[:-1] for name in names if name.endswith("*"))
+        self.first: dict[tuple[str, ...], str] = {}  # the URL that stands for each shape
+
+    def rewrite(self, url: str) -> str:
+        path, _, query = url.partition("?")
+        if not query:
+            return url
+        kept = [pair for pair in query.split("&") if not self.is_unwanted(name_of(pair))]
+        url = f"{path}?{'&'.join(kept)}" if kept else path
+        return self.first.get(shape(url), url)
+
+    def is_unwanted(self, name: str) -> bool:
+        return name in self.names or name.startswith(self.prefixes)
+
+    def queued(self, url: str) -> None:
+        if self.args.ignore_query and "?" in url:
+            self.first.setdefault(shape(url), url)
+
+
+def name_of(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
+
+
+def shape(url: str) -> tuple[str, ...]:
+    """Return a URL without its query's values."""
+    path, mark, query = url.partition("?")
+    return path + mark, *sorted({name_of(pair) for pair in query.split("&")})

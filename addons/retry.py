@@ -1,0 +1,101 @@
+"""Repeat requests that failed for a passing reason, and sit out a loss of the network.
+
+Run:
+    python crawl.py https://example.com --with retry --retries 5
+"""
+
+import random
+import re
+import time
+from argparse import ArgumentParser
+from email.utils import mktime_tz, parsedate_tz
+
+import crawl
+from addons import Addon, Page
+from addons._urls import origin_of
+
+STATUSES = (408, 429, 500, 502, 503, 504)
+MAX_PAUSE = 60  # seconds between two tries
+MAX_RETRY_AFTER = 300  # a server that asks for longer fails the URL
+MAX_OFFLINE_PAUSE = 10
+# A fault's note starts with httpx's name for it, or with Chrome's.
+NO_CONNECTION = re.compile(
+    r"ConnectError(?!.*SSL)|ConnectTimeout|net::ERR_(CONNECTION_(REFUSED|FAILED|TIMED_OUT)"
+    r"|INTERNET_DISCONNECTED|NAME_|ADDRESS_UNREACHABLE|NETWORK_CHANGED|PROXY_CONNECTION)"
+)
+BROKEN_OFF = re.compile(
+    r"\w*Timeout|(Read|Write|RemoteProtocol|Proxy)Error|ConnectError.*EOF|net::ERR_(CONNECTION_"
+    r"|TIMED_OUT|EMPTY_RESPONSE|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED|HTTP2_)"
+)
+
+
+class Retry(Addon):
+    def options(self, parser: ArgumentParser) -> None:
+        add, seconds = parser.add_argument, crawl.number(0.0)
+        add("--retries", type=crawl.number(0, 99), default=3, metavar="N", help="for each URL (3)")
+        add("--network-wait", type=seconds, default=300, metavar="SECONDS", help="then stop (300)")
+
+    def setup(self) -> None:
+        self.retries: dict[str, int] = {}  # spent so far, for the pages in flight
+        self.paused_until: dict[str, float] = {}  # by host
+        self.reached: set[str] = set()  # the origins that have answered
+        self.offline_since: float | None = None
+
+    def hold(self, page: Page) -> float:
+        return self.paused_until.get(crawl.host_of(page.url), 0) - time.monotonic()
+
+    def answered(self, page: Page) -> None:
+        if page.status:
+            self.reached.add(origin_of(page.url))
+            self.offline_since = None
+        if 0 < (seconds := retry_after(page)) <= MAX_RETRY_AFTER:
+            host = crawl.host_of(page.url)
+            self.paused_until[host] = time.monotonic() + max(seconds, self.hold(page))
+
+    def retry(self, page: Page) -> float | None:
+        if NO_CONNECTION.match(page.note) and self.may_be_offline(page):
+            return self.wait_for_network()
+        spent = self.retries.pop(page.first_url, 0)
+        if (seconds := retry_after(page)) > MAX_RETRY_AFTER:
+            page.note += (
+                f"; Retry-After of {seconds:.0f} s is over the limit of {MAX_RETRY_AFTER} s"
+            )
+            return None
+        passing = NO_CONNECTION.match(page.note) or BROKEN_OFF.match(page.note)
+        if spent >= self.args.retries or not (passing or page.status in STATUSES):
+            return None
+        self.retries[page.first_url] = spent + 1
+        return min(2.0**spent, MAX_PAUSE) * random.uniform(1, 1.25)
+
+    def may_be_offline(self, page: Page) -> bool:
+        """A server that never answered is more likely dead, or mistyped, than out of reach."""
+        resumed = not self.reached and (page.depth > 0 or len(self.run.queue) > 0)
+        answered_before = origin_of(page.url) in self.reached
+        return resumed or answered_before or self.offline_since is not None
+
+    def wait_for_network(self) -> float:
+        """Return when to try again. These tries are free, and any answer ends the wait."""
+        limit = self.args.network_wait
+        if self.offline_since is None:
+            self.offline_since = time.monotonic()
+            crawl.warn(f"No connection. Waiting up to {limit:g} s for the network.")
+        waited = time.monotonic() - self.offline_since
+        if waited >= limit:
+            self.run.stop(f"no network for {limit:g} s")
+        return float(min(1 + waited / 2, MAX_OFFLINE_PAUSE, limit - waited))
+
+    def record(self, page: Page) -> None:
+        self.retries.pop(page.url, None)
+
+
+def retry_after(page: Page) -> float:
+    """Return the seconds that a failed response's Retry-After asks for, or 0."""
+    value = page.headers.get("retry-after", "").strip() if page.status in STATUSES else ""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
+        return float(value)
+    try:
+        date, now = parsedate_tz(value), parsedate_tz(page.headers.get("date", ""))
+        # By the server's own clock if it shows it, since ours may differ.
+        return mktime_tz(date) - (mktime_tz(now) if now else time.time()) if date else 0
+    except (ValueError, OverflowError):
+        return 0

@@ -1,0 +1,52 @@
+"""Stay out of endless URL spaces: paths that repeat themselves, and calendars.
+
+Run:
+    python crawl.py https://example.com --with traps --max-variants 20
+"""
+
+from argparse import ArgumentParser
+
+import crawl
+from addons import Addon
+from addons._urls import segments_of
+
+REPEATS = 4  # /2001/01/01/01 is a date, but /a/b/a/b/a/b/a/b is a trap
+
+
+class Traps(Addon):
+    def options(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--max-variants",
+            type=crawl.number(0),
+            default=100,
+            metavar="N",
+            help="the most queries to fetch for one path (100)",
+        )
+
+    def setup(self) -> None:
+        self.queries: dict[str, set[str]] = {}  # by path
+
+    def reject(self, url: str, depth: int) -> str | None:
+        if depth == 0:
+            return None
+        if repeats_itself(segments_of(url)):
+            return "repeating path"
+        path, _, query = url.partition("?")
+        taken = self.queries.get(path, set())
+        if query and query not in taken and len(taken) >= self.args.max_variants:
+            return "--max-variants"
+        return None
+
+    def queued(self, url: str) -> None:
+        path, _, query = url.partition("?")
+        if query:
+            self.queries.setdefault(path, set()).add(query)
+
+
+def repeats_itself(segments: list[str]) -> bool:
+    """Return whether some run of up to ten segments comes REPEATS times in a row."""
+    return any(
+        segments[start : start + size * REPEATS] == segments[start : start + size] * REPEATS
+        for size in range(1, 11)
+        for start in range(len(segments) - size * REPEATS + 1)
+    )
