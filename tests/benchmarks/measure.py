@@ -93,10 +93,10 @@ def compare(site, commands, runs, **how):
             count = len(result.pages)
             progress = f"{site.name}, {name}, {turn}/{runs}: {count} pages, {result.wall:.2f} s"
             print(progress, file=sys.stderr)
-            if not count or count != (site.size or count):
-                sys.exit(
-                    f"FAILED: {name} got {count} pages of {site.name}, not {site.size or 'any'}"
-                )
+            if not count:
+                sys.exit(f"FAILED: {name} got no page of {site.name}")
+            if site.size and count != site.size:
+                sys.exit(f"FAILED: {name} got {count} pages of {site.name}, not {site.size}")
             first = first or (name, result.pages)
             require_same(*first, name, result.pages)
             results[name].append(result)
