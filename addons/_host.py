@@ -15,7 +15,9 @@ from addons._run import Run
 
 FOLDER = Path(__file__).parent
 BUNDLES = {"polite": ["robots", "throttle", "retry"]}
-PIP_NAMES = {"dask": '"dask[distributed]"', "ada_url": "ada-url"}
+PIP_NAMES = dict.fromkeys(["cloudpickle", "dask", "distributed"], '"dask[distributed]"') | {
+    "ada_url": "ada-url"
+}
 
 
 class Host:
@@ -60,7 +62,7 @@ class Host:
             self.hooks.ask("setup")
         except UsageError as error:
             self.parser.error(str(error))
-        fetcher = run.parts.get("fetcher", crawl.Fetcher)(options)
+        fetcher = run.fetcher = run.parts.get("fetcher", crawl.Fetcher)(options)
         self.hooks.equip(fetcher)
         run.pacer.wrap(fetcher)
         return run, fetcher

@@ -24,6 +24,7 @@ class Run(crawl.CrawlState):
         self.signals = Signals()
         self.state_file: Path | None = getattr(options, "state_file", None)
         self.store: Store | None = None  # only if an add-on opens it
+        self.fetcher: Any = None  # set once every add-on's setup() has run
         self.parts: dict[str, Any] = {}
         self.requests = 0
         self.exit_code = 0

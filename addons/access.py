@@ -91,7 +91,7 @@ class Access(Addon):
     # ---- Chrome ----
 
     def equip(self, fetcher: Any) -> None:
-        if hasattr(fetcher, "session") or not hasattr(crawl, "load"):
+        if not hasattr(crawl, "load"):
             return
         if self.args.proxy:
             arguments = [f"--proxy-server={self.args.proxy}", "--proxy-bypass-list=<-loopback>"]

@@ -665,14 +665,15 @@ def is_crawlable(url: str) -> bool:
 # Each branch runs to its closing mark or to the end of the page, so the time stays linear.
 ATTRIBUTE = r"""[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
 ATTRIBUTES = rf"(?:[\s/]*{ATTRIBUTE}){{0,999}}[\s/]*"
+RAW_TEXT = "script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext"
 MARKUP = re.compile(
     rf"""<(?:
       (a|base)(?=[\s/>])                                        # a link, with its first href
         (?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}} [\s/]* ({ATTRIBUTE})? {ATTRIBUTES} (>?)
     | (?:title|style)\s*/>                                      # empty, in inline SVG
-    | (script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext)(?=[\s/>])
-        {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)                      # tags in these are not live
-    | /?[a-z][^\s/>]* {ATTRIBUTES}                              # any other tag
+    | ({RAW_TEXT})(?=[\s/>]) {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)  # tags in these are not live
+    | /?[a-z][^\s/>]* {ATTRIBUTES}                              # any other tag, and for speed
+        (?:[^<]* <(?:/|(?!a\b|base|{RAW_TEXT})) [a-z]\w* (?:\ [a-z]+="[^"]*")* >){{0,999}}  # more
     | !--(?:-?>|.*?(?:--!?>|\Z))                                # a comment
     | [!?/][^>]*                                                # a doctype or stray markup
     )""",

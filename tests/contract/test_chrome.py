@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support import CHROME, hang, links, on, reply, slow
+from support import CHROME, REMOTE, hang, links, on, reply, slow
 
 
 def script(code):
@@ -12,7 +12,7 @@ def script(code):
     return f"<body><script>{add} {code}</script>"
 
 
-@on(*CHROME)
+@on(*CHROME, *REMOTE)
 def test_late_links_are_found(crawl, serve):
     other = serve({"/lib": reply("add('/third-party')", type="text/javascript")})
     pages = {
@@ -31,14 +31,14 @@ def test_late_links_are_found(crawl, serve):
     assert crawl(site).visits == sorted(["/", "/app/route", *pages, *late])
 
 
-@on(*CHROME)
+@on(*CHROME, *REMOTE)
 def test_links_that_scrape_reveals_are_followed(crawl, serve):
     crawl.edit('for button in page.driver.find_elements("tag name", "button"): button.click()')
     site = serve({"/": script("") + "<button onclick=\"add('/more')\">More</button>"}, "")
     assert crawl(site).visits == ["/", "/more"]
 
 
-@on(*CHROME)
+@on(*CHROME, *REMOTE)
 def test_chrome_never_navigates_to_another_host(crawl, serve):
     other = serve(fallback="")
     leaving = {

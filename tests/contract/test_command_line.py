@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
-from support import HTTP, TEMPLATES, links, on, reply, slow
+from support import FAST, HTTP, TEMPLATES, links, on, reply, slow
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST)
 def test_help_and_a_missing_start_url(crawl):
     text = crawl(None, "--help").out
     assert ("--workers" in text) == (crawl.template != "selenium")
@@ -59,7 +59,7 @@ def test_colour_needs_a_terminal_or_force_color(crawl, serve):
     assert "\x1b" not in on_terminal(NO_COLOR="1") + crawl(site).out
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST)
 def test_no_text_from_a_site_breaks_the_console(crawl, serve):
     crawl.edit('page.data["text"] = page.soup.get_text()')
     site = serve({
@@ -72,7 +72,7 @@ def test_no_text_from_a_site_breaks_the_console(crawl, serve):
     assert run.out.replace("\n", "").isprintable()
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST)
 def test_a_closed_pipe_ends_the_run_quietly(crawl, serve):
     site = serve({"/": links(*range(500))}, slow(0.2))
     process = crawl.start(site, stdout=subprocess.PIPE)
@@ -89,7 +89,7 @@ def test_output_to_a_full_disk_is_a_failure(crawl, serve):
         assert "No space left" in crawl(serve({"/": ""}), stdout=full, code=1).err
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_the_proxy_variables(crawl, serve):
     site, proxy = serve({"/": ""}), serve(fallback="")
     crawl(site, env={"HTTP_PROXY": proxy.url})

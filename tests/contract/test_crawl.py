@@ -6,14 +6,14 @@ from collections import Counter
 
 import pytest
 
-from support import CHROME, HTTP, TEMPLATES, links, on, redirect, reply, slow
+from support import CHROME, FAST, HTTP, REMOTE, TEMPLATES, links, on, redirect, reply, slow
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_a_small_site(crawl, serve):
     other = serve()
     site = serve({
-        "/": links("old", "feed", "gone", "a", "a#top", "#x", "mailto:a@b.test", "x.PDF", "s.css?v=1")
+        "/": links("old", "feed", "gone", "a", "a#top", "#x", "mailto:a@b.test", "x.PDF", "s.js?v")
         + links(f"{other.url}/b", f"{other.url}/a", f"{other.url}/a#1", f"{other.url}/logo.png"),
         "/a": links("/", "a", "a/", "A"),
         "/a/": "",
@@ -43,7 +43,7 @@ def test_a_small_site(crawl, serve):
     crawl.assert_nothing_left()
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_breadth_first_until_max_pages(crawl, serve):
     site = serve({"/": links("a", "old", "b"), "/a": links("a1"), "/old": redirect("/new")}, "")
     run = crawl(site, "--max-pages=4", "--user-agent=Test/2 (x)", *crawl.workers(1))
@@ -53,7 +53,7 @@ def test_breadth_first_until_max_pages(crawl, serve):
     assert {request.headers["User-Agent"] for request in site.log} == {"Test/2 (x)"}
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_max_depth_is_exact_when_the_short_way_is_slow(crawl, serve):
     site = serve({
         "/": links("slow", "quick"),
@@ -71,7 +71,7 @@ def test_max_depth_is_exact_when_the_short_way_is_slow(crawl, serve):
 
 
 @pytest.mark.parametrize("reuse", [True, False])
-@on(*HTTP, "selenium-threaded")
+@on(*HTTP, *FAST, "selenium-threaded")
 def test_workers_requests_are_in_flight_and_no_more(crawl, serve, reuse):
     lock, three, counts = threading.Lock(), threading.Barrier(3), [0]
 
@@ -94,7 +94,7 @@ def test_workers_requests_are_in_flight_and_no_more(crawl, serve, reuse):
     crawl.assert_nothing_left()
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_scrape_fills_data_and_its_mistakes_cost_no_links(crawl, serve):
     crawl.edit('page.data["title"] = page.soup.title.string')
     site = serve({
@@ -110,7 +110,7 @@ def test_scrape_fills_data_and_its_mistakes_cost_no_links(crawl, serve):
     assert crawl.script.read_text().splitlines()[line - 1].endswith("page.soup.title.string")
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_only_chrome_finds_a_link_built_by_a_script(crawl, serve):
     script = "<body><script>document.body.innerHTML = `<a href='/${6 * 7}'>x</a>`</script>"
     run = crawl(serve({"/": script, "/42": ""}))
@@ -118,7 +118,7 @@ def test_only_chrome_finds_a_link_built_by_a_script(crawl, serve):
     assert ("JavaScript" in run.err) == (crawl.template in HTTP)
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_a_start_url_that_leaves_the_host_names_the_url_to_crawl(crawl, serve):
     other = serve()
     run = crawl(serve({"/": redirect(f"{other.url}/home")}))
@@ -128,7 +128,7 @@ def test_a_start_url_that_leaves_the_host_names_the_url_to_crawl(crawl, serve):
     assert other.connections == []
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_a_start_page_that_fails_is_still_a_finished_run(crawl, dead_url):
     run = crawl(dead_url)
     assert run.outcomes == {"/": "error"}
@@ -136,7 +136,7 @@ def test_a_start_page_that_fails_is_still_a_finished_run(crawl, dead_url):
     assert "The start URL gave no links" in run.err
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_cookies_go_back_to_the_site_byte_for_byte(crawl, serve):
     def gate(handler):
         known = "ok=1" in handler.headers.get("Cookie", "")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import HTTP, TEMPLATES, links, on, reply
+from support import FAST, HTTP, REMOTE, TEMPLATES, links, on, reply
 
 CASES = json.loads(Path(__file__).with_name("link-cases.json").read_text(encoding="utf-8"))
 # Relatives of those cases: the charset in the header, the codec, the page, the requests.
@@ -42,7 +42,7 @@ CASES += [
 ]
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_each_case_leads_to_the_requests_that_a_browser_makes(crawl, serve):
     """One crawl walks all the cases, with a copy that prints the links of each page."""
     site = serve(fallback="")
@@ -65,7 +65,7 @@ def test_each_case_leads_to_the_requests_that_a_browser_makes(crawl, serve):
     assert sorted(site.paths) == run.visits
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_an_unlabelled_page_is_utf8_if_it_can_be(crawl, serve):
     site = serve({
         "/": reply(links("é", "old").encode(), type="text/html"),
@@ -75,7 +75,7 @@ def test_an_unlabelled_page_is_utf8_if_it_can_be(crawl, serve):
     assert sorted(site.paths) == ["/", "/%C3%A9", "/%E2%82%AC", "/old"]
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_the_host_rule(crawl, serve):
     """A proxy on loopback stands in for every named host."""
     inside = [
@@ -97,7 +97,7 @@ def test_the_host_rule(crawl, serve):
     assert run.external == ["http://evil.test/", "http://evil.test/@b%C3%BCcher.test/", *outside]
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_an_ipv6_host(crawl, serve):
     try:
         site = serve(fallback="", address="::1")

@@ -7,7 +7,20 @@ import random
 import zlib
 from collections import Counter
 
-from support import HTTP, TEMPLATES, hang, links, on, raw, redirect, reply, slow, stream
+from support import (
+    FAST,
+    HTTP,
+    REMOTE,
+    TEMPLATES,
+    hang,
+    links,
+    on,
+    raw,
+    redirect,
+    reply,
+    slow,
+    stream,
+)
 
 CUT_SHORT = raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 9999\r\n\r\n<p>a")
 NOT_HTTP = raw(b"SSH-2.0-OpenSSH\r\n\r\n")
@@ -18,7 +31,7 @@ def with_index(pages):
     return {"/": links(*pages), **pages}
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_redirects(crawl, serve):
     other = serve()
     linked = {
@@ -71,7 +84,7 @@ def test_redirects(crawl, serve):
         assert site.paths.count("/") == 1 and "/file.PDF" not in site.paths
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_each_fault_is_one_error_line(crawl, serve):
     faults = {
         "/500": reply(links("no"), status=500),
@@ -96,7 +109,7 @@ def test_each_fault_is_one_error_line(crawl, serve):
     assert run.external == []
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_what_is_not_html_is_skipped_unread(crawl, serve):
     sent = Counter()
 
@@ -122,7 +135,7 @@ def test_what_is_not_html_is_skipped_unread(crawl, serve):
     assert not list(crawl.folder.rglob("*5gb*")) + list(crawl.folder.rglob("*.crdownload"))
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_an_untrusted_certificate_is_an_error(crawl, serve, tls):
     site = serve({"/": ""}, tls=tls)
     run = crawl(site)
@@ -131,7 +144,7 @@ def test_an_untrusted_certificate_is_an_error(crawl, serve, tls):
     assert (site.paths, run.external) == ([], [])
 
 
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST, *REMOTE)
 def test_an_ever_longer_url_ends_at_the_limit(crawl, serve):
     site = serve(fallback=links("x" * 2999 + "/"))
     run = crawl(site)
@@ -139,7 +152,7 @@ def test_an_ever_longer_url_ends_at_the_limit(crawl, serve):
     assert run.summary["Rejected"] == "1 (URL too long 1)"
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_compressed_pages(crawl, serve):
     packed = {
         "/gzip": reply(gzip.compress(links("1").encode()) + b"junk", Content_Encoding="GZIP"),
@@ -154,7 +167,7 @@ def test_compressed_pages(crawl, serve):
     assert "Content-Encoding: br" in run.notes["/brotli"]
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_huge_bodies_end_at_the_size_limit(crawl, serve):
     packer = zlib.compressobj(wbits=31)
     first, again = (packer.compress(b" " * 2**20) + packer.flush(zlib.Z_FULL_FLUSH) for _ in "12")
@@ -166,7 +179,7 @@ def test_huge_bodies_end_at_the_size_limit(crawl, serve):
     assert all("limit of 32 MiB" in run.notes[path] for path in huge)
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_large_and_hostile_markup(crawl, serve):
     """Quadratic time would take hours on these; the benchmarks measure the real time."""
     tails = ["<a ", "<!-- ", '<a href="', "<p x='", "<script>", "<div>", "<", "&#", "<a href=&#9"]
@@ -177,7 +190,7 @@ def test_large_and_hostile_markup(crawl, serve):
     assert crawl(site, "--max-pages=1").summary["Pending"] == "100000 (--max-pages 1)"
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_soak_with_a_tenth_of_the_requests_failing(crawl, serve):
     chance = random.Random(7)
     faults = [CUT_SHORT, NOT_HTTP, BAD_GZIP, raw(b""), reply(status=503), reply(status=302)]

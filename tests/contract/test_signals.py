@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from support import CHROME, HTTP, TEMPLATES, hang, links, on, wait_until
+from support import CHROME, FAST, HTTP, TEMPLATES, hang, links, on, wait_until
 
 PATIENCE = 15  # far less than the hung page would take
 
@@ -23,7 +23,7 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-@on(*TEMPLATES)
+@on(*TEMPLATES, *FAST)
 def test_in_mid_fetch(crawl, serve, way):
     send, code = WAYS[way]
     site = serve({"/": links(*range(20))}, hang)
@@ -49,7 +49,7 @@ def test_while_chrome_starts(crawl, serve, way, moment):
     crawl.assert_nothing_left()
 
 
-@on(*HTTP)
+@on(*HTTP, *FAST)
 def test_at_full_speed(crawl, serve):
     site = serve(fallback=links("a/", "b/", "c/"))
     for requests in (30, 90, 150):

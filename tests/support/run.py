@@ -20,6 +20,8 @@ ROOT = Path(__file__).resolve().parents[2]
 HTTP = ["threadpool", "asyncio"]
 CHROME = ["selenium", "selenium-threaded"]
 TEMPLATES = HTTP + CHROME
+FAST = ["asyncio+fast"]
+REMOTE = ["selenium-threaded+remote"]
 LOOPBACK_ONLY = (
     "--chrome-arg=--host-resolver-rules="
     "MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE ::1"

@@ -1,0 +1,56 @@
+"""Swap in native parts for speed: selectolax, ada-url, and with asyncio also uvloop and aiohttp.
+
+Run:
+    python crawl.py https://example.com --with fast
+
+Needs: pip install selectolax ada-url aiohttp uvloop  (on Windows, without uvloop)
+"""
+
+import inspect
+import re
+import sys
+from typing import Any
+
+import ada_url
+from selectolax.lexbor import LexborHTMLParser
+
+import crawl
+from addons import Addon
+
+plain_resolve = crawl.resolve
+# The hrefs on which ada-url and the script agree to the letter: no host, and nothing to escape.
+ORDINARY = re.compile(r"(?!//)[\w./?&=%#+,;~-]*", re.ASCII)
+
+
+class Fast(Addon):
+    def setup(self) -> None:
+        if inspect.iscoroutinefunction(crawl.Fetcher.fetch):
+            from addons._aiohttp import AiohttpFetcher
+
+            self.run.replace("fetcher", AiohttpFetcher)
+            if sys.platform != "win32":
+                import uvloop
+
+                vars(crawl)["new_event_loop"] = uvloop.new_event_loop
+
+    def equip(self, fetcher: Any) -> None:
+        crawl.read_hrefs, crawl.resolve = read_hrefs, resolve
+
+
+def read_hrefs(html: str) -> dict[str, list[str]]:
+    """Let the script's pattern find the tags: on hostile markup a whole tree takes minutes."""
+    matches = dict.fromkeys(crawl.MARKUP.findall(html))
+    tags = "".join(f"<{name} {href}></a>" for name, href, closed, _ in matches if href and closed)
+    found: dict[str, list[str]] = {"a": [], "base": []}
+    for node in LexborHTMLParser(tags).css("[href]"):
+        found[str(node.tag)].append(node.attrs["href"] or "")
+    return found
+
+
+def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
+    if base and ORDINARY.fullmatch(href):
+        try:
+            return ada_url.join_url(base, href).partition("#")[0]
+        except ValueError:
+            pass
+    return plain_resolve(href, base, encoding)

@@ -1,0 +1,138 @@
+"""export, metadata and progress."""
+
+import contextlib
+import csv
+import json
+import os
+import pty
+import re
+import signal
+from datetime import datetime
+
+import pandas
+
+from support import HTTP, TEMPLATES, hang, links, on, redirect, reply, slow, wait_until
+
+HOME = """<title> =1+1 </title><base href=/img/><meta name=Description content='Café, "new"'>
+<link rel=canonical href=/><h1>One <b>two</b></h1><h2>Three</h2><img src=a.png><img src=a.png>
+<p class=price data-n=1>-5</p><p class=price>@SUM(A1)</p>"""
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+@on(*TEMPLATES)
+def test_every_exported_file(crawl, serve):
+    crawl.edit(
+        'if page.depth == 0: page.data["status"] = "mine"',
+        'page.data["items"] = [{"price": p.string, "+n": -1} for p in page.soup.select(".price")]',
+    )
+    site = serve({
+        "/": HOME + links("/old", "/gone", "/gone#x", "/skipped", "/later", "//away.test/"),
+        "/old": redirect("/new", 301),
+        "/new": "<title>Line\u2028Zürich 日本</title>" + links("/"),
+    })  # fmt: skip
+    selects = ["--select=prices=.price", "--select=n=p[data-n='1']@data-n"]
+    flags = ["--exclude=skipped", "--max-pages=3", "--output=a/b", *selects, *crawl.workers(1)]
+    crawl(site, "--with=export,metadata,scope", *flags)
+    out, url = crawl.folder / "a/b", site.url
+
+    pages = read_jsonl(out / "pages.jsonl")
+    columns = "url outcome note status content_type depth referrer fetched_at elapsed".split()
+    assert all(list(page) == [*columns, "data"] for page in pages)
+    assert [list(page.values())[:7] for page in pages] == [
+        [f"{url}/", "visit", "", 200, "text/html; charset=utf-8", 0, ""],
+        [f"{url}/old", "skip", f"redirects to {url}/new", 301, "", 1, f"{url}/"],
+        [f"{url}/new", "visit", "", 200, "text/html; charset=utf-8", 1, f"{url}/"],
+        [f"{url}/gone", "error", "HTTP 404", 404, "text/html; charset=utf-8", 1, f"{url}/"],
+    ]
+    assert all(datetime.fromisoformat(page["fetched_at"]).tzinfo for page in pages)
+    assert all(page["elapsed"] > 0 for page in pages)
+    data = pages[0]["data"]
+    assert re.fullmatch("[0-9a-f]{64}", data["content_hash"])
+    assert data["content_hash"] != pages[2]["data"]["content_hash"]
+    assert {key: data[key] for key in data.keys() - {"content_hash", "items", "status"}} == {
+        "title": "=1+1",
+        "headings": ["One two", "Three"],
+        "description": 'Café, "new"',
+        "canonical": f"{url}/",
+        "images": [f"{url}/img/a.png"],
+        "prices": ["-5", "@SUM(A1)"],
+        "n": ["1"],
+    }
+
+    assert (out / "pages.csv").read_bytes().startswith(b"\xef\xbb\xbfurl,")
+    table = pandas.read_csv(out / "pages.csv")
+    assert list(table["status"]) == [200, 301, 200, 404]
+    assert list(table["title"].dropna()) == ["'=1+1", "Line Zürich 日本"]
+    assert (table["data.status"][0], table["description"][0]) == ("mine", 'Café, "new"')
+    assert read_csv(out / "items.csv") == [
+        ["page_url", "price", "'+n"],
+        [f"{url}/", "-5", "-1"],
+        [f"{url}/", "'@SUM(A1)", "-1"],
+    ]
+    assert read_csv(out / "links.csv") == [
+        ["source", "target", "relation"],
+        *([f"{url}/", f"{url}/{to}", "internal"] for to in ("old", "gone", "skipped", "later")),
+        [f"{url}/", "http://away.test/", "external"],
+        [f"{url}/new", f"{url}/", "internal"],
+    ]
+    rejected = {"url": f"{url}/skipped", "source": f"{url}/", "reason": "--exclude"}
+    assert read_jsonl(out / "rejected.jsonl") == [rejected]
+    assert (out / "crawled.txt").read_text().split() == [page["url"] for page in pages]
+    assert (out / "queue.txt").read_text() == f"{url}/later\n"
+    summary = json.loads((out / "summary.json").read_text())
+    assert summary.pop("elapsed_seconds") > 0
+    counts = {"visited": 4, "pages_completed": 2, "failed": 1, "rejected": 1, "pending": 1}
+    assert summary == counts | {"external": 1, "requests": 4}
+    assert len(list(out.iterdir())) == 8
+
+
+@on(*TEMPLATES)
+def test_ctrl_c_still_exports(crawl, serve):
+    site = serve({"/": links("hang"), "/hang": hang})
+    (crawl.folder / "output").mkdir()
+    (crawl.folder / "output/items.csv").write_text("from an earlier crawl")
+    process = crawl.start(site, "--with=export", "--timeout=50")
+    wait_until(lambda: "/hang" in site.paths)
+    process.send_signal(signal.SIGINT)
+    assert process.result().code == 130
+    assert (crawl.folder / "output/crawled.txt").read_text() == f"{site.url}/\n"
+    assert (crawl.folder / "output/queue.txt").read_text() == f"{site.url}/hang\n"
+    assert not (crawl.folder / "output/items.csv").exists()
+    crawl.assert_nothing_left()
+
+
+def test_a_long_cell_is_cut_for_excel_and_whole_in_json(crawl, serve):
+    crawl(serve({"/": f"<title>{'x' * 40_000}"}), "--with=export,metadata")
+    assert max(map(len, read_csv(crawl.folder / "output/pages.csv")[1])) < 32_767
+    assert len(read_jsonl(crawl.folder / "output/pages.jsonl")[0]["data"]["title"]) == 40_000
+
+
+@on(*TEMPLATES)
+def test_progress_on_a_terminal(crawl, serve):
+    site = serve({"/": links("[b]gone", "slow"), "/slow": slow(1)})
+    ours, theirs = pty.openpty()
+    env = {"TERM": "xterm", "NO_COLOR": "1"}
+    process = crawl.start(site, "--with=progress", stdout=theirs, stderr=theirs, env=env)
+    os.close(theirs)
+    shown = b""
+    with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+        while chunk := terminal.read(9999):
+            shown += chunk
+    assert process.wait() == 0
+    assert re.search(rb"2 done, 1 pending, 1 errors, \d+\.\d pages/s", shown)
+    assert f"error {site.url}/[b]gone (HTTP 404; linked from {site.url}/)\r\n".encode() in shown
+    assert b"pages/s" not in shown.partition(b"Visited: 3")[2]
+
+
+@on(*HTTP)
+def test_progress_is_silent_in_a_pipe(crawl, serve):
+    site = serve({"/": links("a"), "/a": reply()})
+    assert crawl(site, "--with=progress", env={"FORCE_COLOR": "1"}).err == ""

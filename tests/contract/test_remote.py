@@ -1,0 +1,52 @@
+"""--remote, against a stand-alone chromedriver. The other contract tests run through it too."""
+
+import base64
+import contextlib
+import signal
+
+import psutil
+import pytest
+
+from support import CHROME, hang, links, on, reply, wait_until
+from support.site import Handler
+
+
+def browsers(chromedriver):
+    found = []
+    for child in psutil.Process(chromedriver.pid).children():
+        with contextlib.suppress(psutil.Error):
+            found += [child] if child.status() != psutil.STATUS_ZOMBIE else []
+    return found
+
+
+@on(*CHROME)
+def test_it_needs_no_local_driver_and_closes_its_browsers(crawl, serve, chromedriver):
+    crawl.flags = [flag for flag in crawl.flags if flag != "--reuse"]
+    run = crawl(serve({"/": links("a")}, ""), f"--remote={chromedriver.url}/", env={"PATH": ""})
+    assert run.visits == ["/", "/a"]
+    wait_until(lambda: not browsers(chromedriver), 5)
+
+
+@pytest.mark.parametrize("moment", ["starting", "loading"])
+@on(*CHROME)
+def test_ctrl_c_closes_the_remote_browsers(crawl, serve, chromedriver, moment):
+    site = serve({"/": links("a", "b")}, hang)
+    process = crawl.start(site, f"--remote={chromedriver.url}", "--timeout=5")
+    wait_until(lambda: "/a" in site.paths if moment == "loading" else browsers(chromedriver))
+    process.send_signal(signal.SIGINT)
+    run = process.result(15)
+    assert (run.code, run.err) == (130, "")
+    wait_until(lambda: not browsers(chromedriver), 15)
+
+
+@on(*CHROME)
+def test_a_password_is_sent_to_the_endpoint_and_never_shown(crawl, serve, dead_url, monkeypatch):
+    monkeypatch.setattr(Handler, "do_POST", Handler.do_GET, raising=False)
+    grid = serve(fallback=reply(status=401))
+    for endpoint in (dead_url, grid.url, "http://[bad", "grid"):
+        address = endpoint.replace("//", "//me:hunter2%40@") if "//" in endpoint else "me:hunter2@x"
+        run = crawl(serve(), f"--remote={address}", code=1)
+        assert run.err.startswith("Failed to start Chrome: ") and "--remote" in run.err
+        assert "hunter2" not in run.err + run.out
+    token = base64.b64encode(b"me:hunter2@").decode()
+    assert grid.header("/session", "Authorization") == f"Basic {token}"
