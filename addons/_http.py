@@ -70,7 +70,7 @@ class Downloader:
             if self.run.is_internal(file.url):
                 self.cookies.extract_cookies(response)
             if location := response.headers.pop("location", ""):  # httpx raises on a bad one
-                file.headers["location"] = crawl.escape(location, r"[\x80-\xff]+", "latin-1")
+                file.headers["location"] = crawl.escape(location, crawl.NOT_ASCII, "latin-1")
 
         try:
             with httpx.Client(**self.settings, event_hooks={"response": [receive]}) as client:

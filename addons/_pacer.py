@@ -12,6 +12,7 @@ import inspect
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -42,6 +43,7 @@ class Pacer:
         self.run, self.hooks = run, run.hooks
         self.lines: dict[str, Line] = defaultdict(Line)
         self.timings: dict[str, Timings] = defaultdict(dict)  # for each page in flight
+        self.threads = ThreadPoolExecutor(run.workers)  # asyncio's own must stay free for DNS
 
     # ---- The policy ----
 
@@ -128,7 +130,7 @@ class Pacer:
                 if step is None:
                     await fetch(page)
                 elif callable(step):
-                    await asyncio.to_thread(step)
+                    await asyncio.wrap_future(self.threads.submit(step))
                 else:
                     await asyncio.sleep(step)
         except Postpone as reason:

@@ -41,6 +41,8 @@ class Signals:
 
     def end_run(self) -> None:
         """From any thread, end the run as Ctrl-C would, but with exit code 0."""
+        if signal.getsignal(signal.SIGTERM) != self.handle:
+            return  # the crawl has not begun, or is over
         self.own = True
         if sys.platform == "win32":
             _thread.interrupt_main()

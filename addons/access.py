@@ -121,7 +121,6 @@ class Access(Addon):
         )
         driver.get("about:blank")
         driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
-        driver.execute("getLog", {"type": "performance"})  # or the next page would read it
         driver.logged_in.add(origin_of(url))
 
 

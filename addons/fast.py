@@ -37,10 +37,8 @@ class Fast(Addon):
         crawl.read_hrefs, crawl.resolve = read_hrefs, resolve
 
 
-def read_hrefs(html: str) -> dict[str, list[str]]:
-    """Let the script's pattern find the tags: on hostile markup a whole tree takes minutes."""
-    matches = dict.fromkeys(crawl.MARKUP.findall(html))
-    tags = "".join(f"<{name} {href}></a>" for name, href, closed, _ in matches if href and closed)
+def read_hrefs(tags: str) -> dict[str, list[str]]:
+    """Read the tags that the script has picked: on hostile markup a whole tree takes minutes."""
     found: dict[str, list[str]] = {"a": [], "base": []}
     for node in LexborHTMLParser(tags).css("[href]"):
         found[str(node.tag)].append(node.attrs["href"] or "")

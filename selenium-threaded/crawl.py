@@ -28,12 +28,13 @@ import tempfile
 import threading
 import time
 import traceback
+import warnings
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from html.entities import html5
 from importlib import import_module
 from ipaddress import IPv6Address
@@ -168,8 +169,9 @@ class Fetcher:
 
     def close(self) -> None:
         self.closed = True
-        with ThreadPoolExecutor(len(self.alive) + 1) as closers:
-            closers.map(Chrome.close, list(self.alive))
+        closers = ThreadPoolExecutor(self.options.workers)
+        with suppress(Exception):  # a remote endpoint may never answer
+            list(closers.map(Chrome.close, list(self.alive), timeout=10))
 
 
 class Chrome:
@@ -189,14 +191,13 @@ class Chrome:
                 return
             self.address = options.remote or self.start_chromedriver(path)
             config = client_config(self.address)
-            if options.remote:
-                self.driver = Remote(
-                    config.remote_server_addr, options=settings, client_config=config
-                )
+            connect = partial(Remote, config.remote_server_addr, client_config=config)
+            if options.remote:  # it can be closed only once it has started
+                self.driver = connect(options=settings)
                 self.undo.callback(self.driver.quit)
                 self.undo.callback(setattr, config, "timeout", 2)  # a busy browser quits later
-        if not options.remote:
-            self.driver = Remote(config.remote_server_addr, options=settings, client_config=config)
+        if not options.remote:  # it can be killed at any moment
+            self.driver = connect(options=settings)
         prelude = {"source": f"({PRELUDE})({json.dumps(HTML_TYPES)})"}
         self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", prelude)
         config.timeout = options.timeout + 5  # for when Chrome misses its own deadline
@@ -223,9 +224,8 @@ class Chrome:
 
 def explain(error: Exception) -> str:
     """Describe an error without Selenium's boilerplate."""
-    return re.sub(
-        r"Message: |\W*(Session info|Stacktrace|For documentation).*", "", describe(error)
-    )
+    boilerplate = r"Message: |\W*(Session info|Stacktrace|For documentation).*"
+    return re.sub(boilerplate, "", describe(error))
 
 
 def kill_group(service: ChromeService) -> None:
@@ -303,33 +303,36 @@ def download_driver() -> str:
 
 # ---- Loading a page ----
 
-AWAITED = ("Document", "Script", "XHR", "Fetch")
+AWAITED = ("Document", "Script", "XHR", "Fetch")  # the kinds of request that may bring links
 # Runs ahead of each page's own scripts.
-PRELUDE = r"""types => {
+PRELUDE = """types => {
+    const {setTimeout, clearTimeout, stop} = window;  // the page may take these names for its own
     if (!types.some(type => document.contentType.includes(type))) stop();
     for (const dialog of ["alert", "confirm", "prompt", "print"]) window[dialog] = () => null;
-    // Count the short timers that have yet to fire, each by a twin that fires just after it.
-    const later = setTimeout;
-    window.crawlerTimers = 0;
+    let timers = 0;  // the short ones yet to fire, each counted down by a twin that fires after it
     for (const name of ["setTimeout", "setInterval"]) {
         const original = window[name];
         window[name] = (action, delay, ...rest) => {
             const id = original(action, delay, ...rest);
-            if (!(delay > 1000)) crawlerTimers++, later(() => crawlerTimers--, delay);
+            if (!(delay > 1000)) { timers++; setTimeout(() => timers--, delay); }
             return id;
         };
     }
+    window.__crawler = {
+        busy: () => timers > 0 || document.readyState != "complete"
+            || parseInt(document.querySelector("meta[http-equiv=refresh i]")?.content) <= 1,
+        // A page that ran on could navigate, or hold connections, during the next one's turn.
+        freeze: () => { stop(); for (let id = setTimeout(stop); id > 0; id--) clearTimeout(id); },
+    };
 }"""
-IS_BUSY = """const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content;
-    return window.crawlerTimers > 0 || document.readyState != "complete" || parseInt(refresh) < 2"""
-READ = "const html = document.documentElement?.outerHTML ?? ''; "
-READ += "return [html.toWellFormed(), document.URL, document.characterSet]"
-# A page that went on running could navigate, or hold connections, during the next one's turn.
-FREEZE = "stop(); for (let id = setInterval(stop, 9999); id > 0; id--) clearInterval(id); "
+READ = """const html = document.documentElement?.outerHTML ?? "";
+    return [html.toWellFormed(), document.URL, document.characterSet];"""
+FREEZE = "window.__crawler?.freeze();"
 
 
 def load(driver: Remote, page: Page) -> None:
     """Navigate to the page, judge what came back, and read it if it is HTML."""
+    Traffic(driver).update()  # discard what the last page left in the log
     traffic = Traffic(driver)
     try:
         driver.get(page.url)
@@ -339,7 +342,7 @@ def load(driver: Remote, page: Page) -> None:
     deadline = time.monotonic() + MAX_SETTLE_SECONDS
     traffic.update()
     while time.monotonic() < deadline:
-        busy = driver.execute_script(IS_BUSY)
+        busy = driver.execute_script("return window.__crawler?.busy()")
         if not (traffic.update() or traffic.awaited or busy):
             break
         time.sleep(0.02)
@@ -359,7 +362,7 @@ class Traffic:
         self.driver = driver
         self.facts: dict[str, dict[str, Any]] = defaultdict(dict)  # each request's events, merged
         self.hops: list[tuple[str, str, int]] = []  # the window's requests: id, URL, status before
-        self.awaited: set[str] = set()  # unfinished requests that may yet bring links
+        self.awaited: set[str] = set()  # the ids of unfinished requests
 
     def update(self) -> bool:
         """Read the log. Return whether an awaited request began since the last time."""
@@ -379,9 +382,8 @@ class Traffic:
             elif method in ("Network.loadingFinished", "Network.loadingFailed"):
                 self.awaited.discard(key)
             elif frame.get("id") == logged["webview"] and self.was_blocked(key):
-                self.hops.append(
-                    (key, frame["unreachableUrl"], self.facts[key].get("statusCode", 200))
-                )
+                status = self.facts[key].get("statusCode", 200)
+                self.hops.append((key, frame["unreachableUrl"], status))
         return news
 
     def was_blocked(self, key: str) -> bool:
@@ -394,9 +396,11 @@ class Traffic:
 
     def judge(self, page: Page) -> bool:
         """Take the page along its redirects. Return whether it ends on HTML to read."""
-        key = first = self.hops[0][0]
+        key = self.hops[0][0]
         for hop, url, status in self.hops[1:]:
-            if not page.outcome and (hop == first or self.was_shown(hop)):
+            # The server's redirects keep their id. A page's own count if it was no error page.
+            was_good = self.facts[key].get("response", {}).get("status", 0) < 300
+            if not page.outcome and (hop == key or (was_good and self.was_shown(hop))):
                 key, page.status = hop, status
                 page.redirect(url)
         response, failure = self.facts[key].get("response"), self.facts[key].get("errorText")
@@ -455,7 +459,7 @@ class Page:
         """Judge a response by its head. Return whether its body is a page to read."""
         self.status, self.headers = status, headers
         if status in (301, 302, 303, 307, 308) and headers.get("location"):
-            self.redirect(escape(headers["location"], r"[\x80-\xff]+", "latin-1"))
+            self.redirect(escape(headers["location"], NOT_ASCII, "latin-1"))
         elif not 200 <= status < 300:
             self.end("error", f"HTTP {status}")
         elif status in (204, 205):
@@ -589,11 +593,15 @@ def run_scrape(page: Page) -> None:
 DEFAULT_PORTS = {"http": 80, "https": 443}
 SPACE = "".join(map(chr, range(33)))  # and the control characters
 URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
+BREAKS = re.compile(r"[\t\n\r]")
+UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
+UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")
+NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
     """Return the normal form of the URL that an href leads to, or "" if it is no web address."""
-    scheme, path, query = URL_PARTS.findall(re.sub(r"[\t\n\r]", "", href.strip(SPACE)))[0]
+    scheme, path, query = URL_PARTS.findall(BREAKS.sub("", href.strip(SPACE)))[0]
     base, mark, base_query = base.partition("?")
     base_scheme, _, host, base_path = (base or ":///").split("/", 3)
     scheme = scheme.lower() or base_scheme[:-1]
@@ -609,11 +617,12 @@ def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
         path = base_path[: base_path.rfind("/") + 1] + path
     else:
         path, query = base_path, query or mark + base_query
-    path = escape(remove_dots(path), r'[^!-~]+|["<>^`{|}]')
-    query = query and escape(query, r"""[^!-~]+|["'<>]""", encoding)
+    path = escape(remove_dots(path), UNSAFE_IN_PATH)
+    query = escape(query, UNSAFE_IN_QUERY, encoding)
     return f"{scheme}://{host}/{path}{query}" if host else ""
 
 
+@lru_cache
 def normal_host(authority: str, default_port: int) -> str:
     """Turn `user@Example.COM:80` into `example.com`, and what names no host into ""."""
     parts = re.fullmatch(r"(\[[^%]*\]|[^:]+)(?::([0-9]*))?", authority.rpartition("@")[2])
@@ -647,8 +656,8 @@ def remove_dots(path: str) -> str:
     return "/".join([*kept, ""] if dots in (".", "..") else kept)
 
 
-def escape(text: str, unsafe: str, encoding: str = "utf-8") -> str:
-    return re.sub(unsafe, lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), text)
+def escape(text: str, unsafe: re.Pattern[str], encoding: str = "utf-8") -> str:
+    return unsafe.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), text)
 
 
 def host_of(url: str) -> str:
@@ -666,19 +675,22 @@ def is_crawlable(url: str) -> bool:
 ATTRIBUTE = r"""[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
 ATTRIBUTES = rf"(?:[\s/]*{ATTRIBUTE}){{0,999}}[\s/]*"
 RAW_TEXT = "script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext"
+COMMON_TAG = r'<(?:/[a-z]+|(?:span|code|em|li|p|div|td|tr|dt|dd|ul)(?:\ class="[^"]*")?)>'
 MARKUP = re.compile(
     rf"""<(?:
-      (a|base)(?=[\s/>])                                        # a link, with its first href
+      (a|base)(?=[\s/>])                                            # a link, with its first href
         (?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}} [\s/]* ({ATTRIBUTE})? {ATTRIBUTES} (>?)
-    | (?:title|style)\s*/>                                      # empty, in inline SVG
-    | ({RAW_TEXT})(?=[\s/>]) {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)  # tags in these are not live
-    | /?[a-z][^\s/>]* {ATTRIBUTES}                              # any other tag, and for speed
-        (?:[^<]* <(?:/|(?!a\b|base|{RAW_TEXT})) [a-z]\w* (?:\ [a-z]+="[^"]*")* >){{0,999}}  # more
-    | !--(?:-?>|.*?(?:--!?>|\Z))                                # a comment
-    | [!?/][^>]*                                                # a doctype or stray markup
-    )""",
+    | (?:title|style)\s*/>                                          # empty, in inline SVG
+    | ({RAW_TEXT})(?=[\s/>]) {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)     # tags in these are not live
+    | /?[a-z][^\s/>]* {ATTRIBUTES}                                  # any other tag
+    | !--(?:-?>|.*?(?:--!?>|\Z))                                    # a comment
+    | [!?/][^>]*                                                    # a doctype or stray markup
+    ) (?-i:[^<]*{COMMON_TAG}){{0,999}}                              # a shortcut: half the time
+    """,
     re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
+FRAGMENT = re.compile(r"""#(?<!&#)[^"'>]+""")  # most links of a long page differ only here
+ENTITY = re.compile("&([A-Za-z0-9]+[;=]?|#[0-9]{99})")
 
 
 class Hrefs(SoupStrainer):
@@ -693,13 +705,18 @@ class Hrefs(SoupStrainer):
         return False
 
 
-def read_hrefs(html: str) -> dict[str, list[str]]:
-    """Return the hrefs of a page's `a` tags and of its `base` tags."""
+def link_tags(html: str) -> str:
+    """Boil a page down to its distinct `a` and `base` tags, each with its href alone."""
+    # The space after the = keeps html.parser from reading `href==x` as `href=x`.
     found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
-    tags = "".join(f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
-    # In an href `&copy=1` is no entity, but html.parser would take it for one.
-    entity = r"&([A-Za-z0-9]+[;=]?|#[0-9]{99})"
-    tags = re.sub(entity, lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
+    tags = (f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
+    return "".join(dict.fromkeys(FRAGMENT.sub("#", tag) for tag in tags))
+
+
+def read_hrefs(tags: str) -> dict[str, list[str]]:
+    """Return the hrefs of the `a` tags and of the `base` tags."""
+    # html.parser would take the `&copy=1` in a query for an entity.
+    tags = ENTITY.sub(lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
     hrefs = Hrefs()
     BeautifulSoup(tags, "html.parser", parse_only=hrefs)
     return hrefs.found
@@ -707,12 +724,10 @@ def read_hrefs(html: str) -> dict[str, list[str]]:
 
 def find_links(html: str, url: str, encoding: str = "utf-8") -> list[str]:
     """Return the distinct URLs that a page links to, in order."""
-    found = read_hrefs(html)
+    found = read_hrefs(link_tags(html))
     encoding = "utf-8" if encoding.startswith("utf-16") else encoding  # of the links' queries
     base = (found["base"] and resolve(found["base"][0], url, encoding)) or url
-    # Many links differ only after the #, so cut that off first. The mark itself ends the URL.
-    hrefs = dict.fromkeys("".join(href.lstrip(SPACE).partition("#")[:2]) for href in found["a"])
-    links = (resolve(href, base, encoding) for href in hrefs if href != "#")
+    links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
     return [link for link in dict.fromkeys(links) if is_crawlable(link)]
 
 
@@ -797,11 +812,10 @@ def print_summary(state: CrawlState, why_stopped: str) -> None:
         warn(f"The start URL was rejected: {state.rejected[start.url]}.")
     elif stuck and start.note:
         warn(f"The start URL gave no links to follow: {start.note}.")
-    elif stuck and state.rejected and start.outcome:
-        warn("The start page has no links to follow: the rules rejected them all.")
     elif stuck and start.outcome:
-        warn("The start page has no links to follow on this host.")
-        warn("They may need JavaScript, or be # routes, which are not crawled.")
+        why = "They may need JavaScript, or be # routes, which are not crawled."
+        why = "The rules rejected them." if state.rejected else why
+        warn(f"The start page has no links to follow. {why}")
 
 
 # ---- Command line ----
@@ -864,6 +878,7 @@ def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
 
 def interrupt(signal_number: int, frame: object) -> None:
     if not isinstance(sys.exc_info()[1], SystemExit):  # unless already on the way out
+        warnings.simplefilter("ignore")  # about work that is cut off halfway
         sys.exit(128 + signal_number)
 
 
@@ -872,6 +887,8 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, interrupt)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, interrupt)  # the terminal was closed
     options, host = parse_options()
     state, fetcher = host.build(options) if host else (CrawlState(options), Fetcher(options))
     stop: SystemExit | None = None

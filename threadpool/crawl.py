@@ -22,12 +22,13 @@ import socket
 import sys
 import time
 import traceback
+import warnings
 import zlib
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from html.entities import html5
 from importlib import import_module
 from ipaddress import IPv6Address
@@ -153,7 +154,8 @@ class Session:
         timeouts = {"timeout": httpx.Timeout(self.timeout).as_dict()}
         request = httpx.Request("GET", url, headers=self.headers, extensions=timeouts)
         request.headers.encoding = "latin-1"  # a character for each byte: cookies return unchanged
-        self.cookies.set_cookie_header(request)
+        if self.cookies:
+            self.cookies.set_cookie_header(request)
         return request
 
     def receive(self, response: httpx.Response) -> None:
@@ -272,7 +274,7 @@ class Page:
         """Judge a response by its head. Return whether its body is a page to read."""
         self.status, self.headers = status, headers
         if status in (301, 302, 303, 307, 308) and headers.get("location"):
-            self.redirect(escape(headers["location"], r"[\x80-\xff]+", "latin-1"))
+            self.redirect(escape(headers["location"], NOT_ASCII, "latin-1"))
         elif not 200 <= status < 300:
             self.end("error", f"HTTP {status}")
         elif status in (204, 205):
@@ -406,11 +408,15 @@ def run_scrape(page: Page) -> None:
 DEFAULT_PORTS = {"http": 80, "https": 443}
 SPACE = "".join(map(chr, range(33)))  # and the control characters
 URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
+BREAKS = re.compile(r"[\t\n\r]")
+UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
+UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")
+NOT_ASCII = re.compile(r"[^\0-\x7f]")
 
 
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
     """Return the normal form of the URL that an href leads to, or "" if it is no web address."""
-    scheme, path, query = URL_PARTS.findall(re.sub(r"[\t\n\r]", "", href.strip(SPACE)))[0]
+    scheme, path, query = URL_PARTS.findall(BREAKS.sub("", href.strip(SPACE)))[0]
     base, mark, base_query = base.partition("?")
     base_scheme, _, host, base_path = (base or ":///").split("/", 3)
     scheme = scheme.lower() or base_scheme[:-1]
@@ -426,11 +432,12 @@ def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
         path = base_path[: base_path.rfind("/") + 1] + path
     else:
         path, query = base_path, query or mark + base_query
-    path = escape(remove_dots(path), r'[^!-~]+|["<>^`{|}]')
-    query = query and escape(query, r"""[^!-~]+|["'<>]""", encoding)
+    path = escape(remove_dots(path), UNSAFE_IN_PATH)
+    query = escape(query, UNSAFE_IN_QUERY, encoding)
     return f"{scheme}://{host}/{path}{query}" if host else ""
 
 
+@lru_cache
 def normal_host(authority: str, default_port: int) -> str:
     """Turn `user@Example.COM:80` into `example.com`, and what names no host into ""."""
     parts = re.fullmatch(r"(\[[^%]*\]|[^:]+)(?::([0-9]*))?", authority.rpartition("@")[2])
@@ -464,8 +471,8 @@ def remove_dots(path: str) -> str:
     return "/".join([*kept, ""] if dots in (".", "..") else kept)
 
 
-def escape(text: str, unsafe: str, encoding: str = "utf-8") -> str:
-    return re.sub(unsafe, lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), text)
+def escape(text: str, unsafe: re.Pattern[str], encoding: str = "utf-8") -> str:
+    return unsafe.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), text)
 
 
 def host_of(url: str) -> str:
@@ -483,19 +490,22 @@ def is_crawlable(url: str) -> bool:
 ATTRIBUTE = r"""[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
 ATTRIBUTES = rf"(?:[\s/]*{ATTRIBUTE}){{0,999}}[\s/]*"
 RAW_TEXT = "script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext"
+COMMON_TAG = r'<(?:/[a-z]+|(?:span|code|em|li|p|div|td|tr|dt|dd|ul)(?:\ class="[^"]*")?)>'
 MARKUP = re.compile(
     rf"""<(?:
-      (a|base)(?=[\s/>])                                        # a link, with its first href
+      (a|base)(?=[\s/>])                                            # a link, with its first href
         (?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}} [\s/]* ({ATTRIBUTE})? {ATTRIBUTES} (>?)
-    | (?:title|style)\s*/>                                      # empty, in inline SVG
-    | ({RAW_TEXT})(?=[\s/>]) {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)  # tags in these are not live
-    | /?[a-z][^\s/>]* {ATTRIBUTES}                              # any other tag, and for speed
-        (?:[^<]* <(?:/|(?!a\b|base|{RAW_TEXT})) [a-z]\w* (?:\ [a-z]+="[^"]*")* >){{0,999}}  # more
-    | !--(?:-?>|.*?(?:--!?>|\Z))                                # a comment
-    | [!?/][^>]*                                                # a doctype or stray markup
-    )""",
+    | (?:title|style)\s*/>                                          # empty, in inline SVG
+    | ({RAW_TEXT})(?=[\s/>]) {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)     # tags in these are not live
+    | /?[a-z][^\s/>]* {ATTRIBUTES}                                  # any other tag
+    | !--(?:-?>|.*?(?:--!?>|\Z))                                    # a comment
+    | [!?/][^>]*                                                    # a doctype or stray markup
+    ) (?-i:[^<]*{COMMON_TAG}){{0,999}}                              # a shortcut: half the time
+    """,
     re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
+FRAGMENT = re.compile(r"""#(?<!&#)[^"'>]+""")  # most links of a long page differ only here
+ENTITY = re.compile("&([A-Za-z0-9]+[;=]?|#[0-9]{99})")
 
 
 class Hrefs(SoupStrainer):
@@ -510,13 +520,18 @@ class Hrefs(SoupStrainer):
         return False
 
 
-def read_hrefs(html: str) -> dict[str, list[str]]:
-    """Return the hrefs of a page's `a` tags and of its `base` tags."""
+def link_tags(html: str) -> str:
+    """Boil a page down to its distinct `a` and `base` tags, each with its href alone."""
+    # The space after the = keeps html.parser from reading `href==x` as `href=x`.
     found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
-    tags = "".join(f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
-    # In an href `&copy=1` is no entity, but html.parser would take it for one.
-    entity = r"&([A-Za-z0-9]+[;=]?|#[0-9]{99})"
-    tags = re.sub(entity, lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
+    tags = (f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
+    return "".join(dict.fromkeys(FRAGMENT.sub("#", tag) for tag in tags))
+
+
+def read_hrefs(tags: str) -> dict[str, list[str]]:
+    """Return the hrefs of the `a` tags and of the `base` tags."""
+    # html.parser would take the `&copy=1` in a query for an entity.
+    tags = ENTITY.sub(lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
     hrefs = Hrefs()
     BeautifulSoup(tags, "html.parser", parse_only=hrefs)
     return hrefs.found
@@ -524,12 +539,10 @@ def read_hrefs(html: str) -> dict[str, list[str]]:
 
 def find_links(html: str, url: str, encoding: str = "utf-8") -> list[str]:
     """Return the distinct URLs that a page links to, in order."""
-    found = read_hrefs(html)
+    found = read_hrefs(link_tags(html))
     encoding = "utf-8" if encoding.startswith("utf-16") else encoding  # of the links' queries
     base = (found["base"] and resolve(found["base"][0], url, encoding)) or url
-    # Many links differ only after the #, so cut that off first. The mark itself ends the URL.
-    hrefs = dict.fromkeys("".join(href.lstrip(SPACE).partition("#")[:2]) for href in found["a"])
-    links = (resolve(href, base, encoding) for href in hrefs if href != "#")
+    links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
     return [link for link in dict.fromkeys(links) if is_crawlable(link)]
 
 
@@ -614,11 +627,10 @@ def print_summary(state: CrawlState, why_stopped: str) -> None:
         warn(f"The start URL was rejected: {state.rejected[start.url]}.")
     elif stuck and start.note:
         warn(f"The start URL gave no links to follow: {start.note}.")
-    elif stuck and state.rejected and start.outcome:
-        warn("The start page has no links to follow: the rules rejected them all.")
     elif stuck and start.outcome:
-        warn("The start page has no links to follow on this host.")
-        warn("They may need JavaScript, or be # routes, which are not crawled.")
+        why = "They may need JavaScript, or be # routes, which are not crawled."
+        why = "The rules rejected them." if state.rejected else why
+        warn(f"The start page has no links to follow. {why}")
 
 
 # ---- Command line ----
@@ -681,6 +693,7 @@ def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
 
 def interrupt(signal_number: int, frame: object) -> None:
     if not isinstance(sys.exc_info()[1], SystemExit):  # unless already on the way out
+        warnings.simplefilter("ignore")  # about work that is cut off halfway
         sys.exit(128 + signal_number)
 
 
@@ -689,6 +702,8 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     signal.signal(signal.SIGINT, interrupt)
     signal.signal(signal.SIGTERM, interrupt)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, interrupt)  # the terminal was closed
     options, host = parse_options()
     state, fetcher = host.build(options) if host else (CrawlState(options), Fetcher(options))
     stop: SystemExit | None = None

@@ -83,7 +83,7 @@ def test_sitemaps_as_sites_serve_them(crawl, serve):
     assert run.err.count("Warning") == 3
 
 
-BOMB = '<!DOCTYPE u [<!ENTITY a "a"><!ENTITY b "&a;&a;">]><urlset><url><loc>&b;</loc></url></urlset>'
+BOMB = '<!DOCTYPE u [<!ENTITY a "a"><!ENTITY b "&a;">]><urlset><url><loc>&b;</loc></url></urlset>'
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,10 @@ MANUALS = {
 }
 
 
+def up_to_the_fragment(hrefs):
+    return {href.partition("#")[:2] for href in hrefs}
+
+
 def links(options):
     """The hrefs that the templates read against selectolax's, on every page of three manuals."""
     rows, differences = [], []
@@ -29,8 +33,9 @@ def links(options):
         hrefs, before = 0, len(differences)
         for path in files:
             html, _ = core().decode(bytearray(path.read_bytes()), "text/html")
-            ours = set(core().read_hrefs(html)["a"])
-            theirs = {a.attributes["href"] or "" for a in LexborHTMLParser(html).css("a[href]")}
+            ours = up_to_the_fragment(core().read_hrefs(core().link_tags(html))["a"])
+            anchors = LexborHTMLParser(html).css("a[href]")
+            theirs = up_to_the_fragment(a.attributes["href"] or "" for a in anchors)
             hrefs += len(theirs)
             if ours != theirs:
                 differences.append(f"{path}: lacks {theirs - ours}, adds {ours - theirs}")

@@ -29,7 +29,14 @@ def ignored():
 
 def template(folder, *flags):
     def command(url, workers, root=ROOT):
-        words = [sys.executable, root / folder / "crawl.py", url, *flags]
+        # httpx imports trio and click if it finds them, and Selenium and Dask bring those.
+        alone = not folder.startswith("selenium") and "cluster" not in flags
+        words = [
+            peer_python("asyncio") if alone else sys.executable,
+            root / folder / "crawl.py",
+            url,
+            *flags,
+        ]
         if folder.startswith("selenium"):
             words += ["--browser", CHROMIUM, "--driver", CHROMEDRIVER]
             words += [f"--chrome-arg={arg}" for arg in CHROME_ARGS]

@@ -11,8 +11,9 @@ from pathlib import Path
 import psutil
 
 ROOT = Path(__file__).resolve().parents[2]
-# Each peer's environment, and its requirement. Apart from ours, so that neither bends the other.
+# Each contender's environment, and its requirements. Apart, so that none bends another.
 PEERS = {
+    "asyncio": ("http", f"-r{ROOT}/asyncio/requirements.txt", f"-r{ROOT}/addons/requirements.txt"),
     "scrapy": ("scrapy", "scrapy"),
     "crawlee": ("crawlee", "crawlee[parsel]"),
     "crawlee-playwright": ("crawlee", "crawlee[playwright]"),
@@ -51,11 +52,11 @@ def peer_python(peer):
 
 
 def install_peers(peers):
-    for peer in sorted(peers & PEERS.keys()):
+    for peer in sorted(peers & PEERS.keys() | {"asyncio"}):
         python = peer_python(peer)
         if not python.exists():
             call(sys.executable, "-m", "venv", python.parents[1])
-        call(python, "-m", "pip", "install", "-qq", "--disable-pip-version-check", PEERS[peer][1])
+        call(python, "-m", "pip", "install", "-qq", "--disable-pip-version-check", *PEERS[peer][1:])
 
 
 def versions(python, *libraries):
@@ -71,7 +72,7 @@ def describe(packages, peers):
     print(f"- {platform.system()} {platform.release()}, Python {platform.python_version()}")
     ours = ["httpx", "beautifulsoup4", "selenium", "selectolax", "uvloop", "aiohttp", "dask"]
     print(f"- Ours: {versions(sys.executable, *ours)}")
-    for python in sorted({peer_python(peer) for peer in peers & PEERS.keys()}):
+    for python in sorted({peer_python(peer) for peer in peers & PEERS.keys() - {"asyncio"}}):
         print(f"- Peer: {versions(python, 'scrapy', 'crawlee', 'playwright')}")
     if packages:
         print(f"- Debian: {', '.join(f'{name} {debian_version(name)}' for name in packages)}")

@@ -22,6 +22,7 @@ def test_late_links_are_found(crawl, serve):
         "/library": script("") + f"<script async src='{other.url}/lib'></script>",
         "/hung-image": "<img src=/hang>" + links("/beside-image"),
         "/router": script("history.replaceState(0, '', '/app/'); add('route')"),
+        "/own-names": script("var stop = 1, setTimeout = 2"),
         "/clock": script("(function tick() { setTimeout(tick, 50) })()"),
     }
     site = serve(
@@ -34,8 +35,11 @@ def test_late_links_are_found(crawl, serve):
 @on(*CHROME, *REMOTE)
 def test_links_that_scrape_reveals_are_followed(crawl, serve):
     crawl.edit('for button in page.driver.find_elements("tag name", "button"): button.click()')
-    site = serve({"/": script("") + "<button onclick=\"add('/more')\">More</button>"}, "")
-    assert crawl(site).visits == ["/", "/more"]
+    button = '<button onclick="{}">More</button>'.format
+    site = serve({"/": script("") + button("add('/more')"), "/more": button("location = '/next'")})
+    site.pages |= {"/next": links("last"), "/last": ""}
+    run = crawl(site, *crawl.workers(1))
+    assert run.lines == [("visit", "/", ""), ("visit", "/more", ""), ("visit", "/last", "")]
 
 
 @on(*CHROME, *REMOTE)

@@ -74,4 +74,4 @@ def test_without_a_working_driver_one_is_downloaded_once(crawl, serve, driver):
 @on(*CHROME)
 def test_with_no_network_the_run_fails_and_says_what_to_do(crawl, serve, dead_url):
     run = crawl(serve(), env=environment(crawl, dead_url, "#!/bin/sh\nexit 1"), code=1)
-    assert re.match("Failed to start Chrome: .*offline.*--driver", run.err)
+    assert re.match("Failed to start Chrome: .*download failed.*--driver", run.err)

@@ -88,6 +88,7 @@ def test_redirects(crawl, serve):
 def test_each_fault_is_one_error_line(crawl, serve):
     faults = {
         "/500": reply(links("no"), status=500),
+        "/404-that-leaves": reply("<meta http-equiv=refresh content='0;url=/last'>", status=404),
         "/empty-404": reply(status=404),
         "/401": reply("x", status=401, WWW_Authenticate='Basic realm="x"'),
         "/cut-short": CUT_SHORT,
