@@ -55,6 +55,7 @@ class Store:
                 check_host(self.db, self.name, host)
             self.db.execute("PRAGMA journal_mode = WAL")
             self.db.execute("PRAGMA synchronous = NORMAL")  # a power cut may cost the last pages
+            self.db.execute("PRAGMA wal_autocheckpoint = 4000")  # each one waits for the disk
         except (sqlite3.Error, OSError) as error:
             problem = "another run is using it" if "locked" in str(error) else error
             raise UsageError(f"cannot use {self.name}: {problem}") from None

@@ -6,9 +6,11 @@ Run:
 Needs: pip install selectolax ada-url aiohttp uvloop  (on Windows, without uvloop)
 """
 
+import gc
 import inspect
 import re
 import sys
+from functools import lru_cache
 from typing import Any
 
 import ada_url
@@ -18,8 +20,8 @@ import crawl
 from addons import Addon
 
 plain_resolve = crawl.resolve
-# The hrefs on which ada-url and the script agree to the letter: no host, and nothing to escape.
-ORDINARY = re.compile(r"(?!//)[\w./?&=%#+,;~-]*", re.ASCII)
+# The hrefs on which ada-url and the script agree to the letter: a path, with nothing to escape.
+ORDINARY = re.compile(r"(?!//)[\w./][\w./?&=%#+,;~-]{0,200}", re.ASCII)
 
 
 class Fast(Addon):
@@ -35,6 +37,7 @@ class Fast(Addon):
 
     def equip(self, fetcher: Any) -> None:
         crawl.read_hrefs, crawl.resolve = read_hrefs, resolve
+        gc.freeze()  # the collector need not look through the imported modules again and again
 
 
 def read_hrefs(tags: str) -> dict[str, list[str]]:
@@ -47,8 +50,14 @@ def read_hrefs(tags: str) -> dict[str, list[str]]:
 
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
     if base and ORDINARY.fullmatch(href):
-        try:
-            return ada_url.join_url(base, href).partition("#")[0]
-        except ValueError:
-            pass
+        path = base.partition("?")[0]
+        return join(path[: path.rfind("/") + 1], href)
     return plain_resolve(href, base, encoding)
+
+
+@lru_cache(maxsize=4096)  # the pages of a folder share most of their links
+def join(folder: str, href: str) -> str:
+    try:
+        return ada_url.join_url(folder, href).partition("#")[0]
+    except ValueError:  # a host that only the script accepts
+        return plain_resolve(href, folder)

@@ -101,6 +101,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 # ---- Starting and stopping browsers ----
 
+# The first would pass for a redirect. The others only cost time: a second of CPU at each start.
+UNWANTED_FEATURES = "HttpsUpgrades,WebUIOmniboxPopup,WebUIOmniboxAimPopup,BackForwardCache"
+
 
 def add_chrome_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -265,7 +268,7 @@ def chrome_options(options: argparse.Namespace, allowed: list[str]) -> ChromeOpt
     settings.set_capability("goog:loggingPrefs", {"performance": "ALL"})
     settings.arguments.extend([
         "--disable-dev-shm-usage", "--disable-gpu", "--disable-background-networking",
-        "--disable-component-update", "--disable-features=HttpsUpgrades",
+        "--disable-component-update", f"--disable-features={UNWANTED_FEATURES}",
         "--remote-debugging-pipe",  # Chrome then dies with its chromedriver
         f"--user-agent={options.user_agent}", *options.chrome_arg,
     ])  # fmt: skip

@@ -1,12 +1,13 @@
 """Our link reading against selectolax, and our URL resolution against ada-url."""
 
 import random
+import sys
 
 import ada_url
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from support import load_script
+from support import ROOT, load_script
 
 script = load_script()
 
@@ -84,6 +85,19 @@ def test_hrefs_equal_selectolaxs(seed):
         theirs = [a.attributes["href"] or "" for a in LexborHTMLParser(html).css("a[href]")]
         ours = script.read_hrefs(script.link_tags(html))["a"]
         assert up_to_the_fragment(ours) == up_to_the_fragment(theirs), html
+
+
+def test_the_fast_addon_finds_the_same_links(monkeypatch):
+    monkeypatch.setitem(sys.modules, "crawl", script)
+    monkeypatch.syspath_prepend(ROOT)
+    from addons import fast
+
+    chance = random.Random(0)
+    for _ in range(3000):
+        href, base = random_href(chance), chance.choice(BASES)
+        assert fast.resolve(href, base) == script.resolve(href, base), (href, base)
+        tags = script.link_tags(random_link(chance) + "<base href=x>" + random_link(chance))
+        assert fast.read_hrefs(tags) == script.read_hrefs(tags), tags
 
 
 @pytest.mark.parametrize("seed", range(3))

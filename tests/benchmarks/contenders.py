@@ -60,7 +60,9 @@ def wget2(url, workers):
 
 
 def driver_loop(urls, workers):
-    return [sys.executable, PEERS / "driver_loop.py", CHROMIUM, CHROMEDRIVER, urls, *CHROME_ARGS]
+    features = runpy.run_path(str(ROOT / "selenium/crawl.py"))["UNWANTED_FEATURES"]
+    arguments = [*CHROME_ARGS, f"--disable-features={features}"]  # the same Chrome as ours
+    return [sys.executable, PEERS / "driver_loop.py", CHROMIUM, CHROMEDRIVER, urls, *arguments]
 
 
 # The name for --only, the label in the tables, and the command.

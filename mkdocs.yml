@@ -1,0 +1,54 @@
+site_name: Crawler templates
+site_description: Four web crawlers in Python to copy and edit
+
+theme:
+  name: material
+  font: false  # nothing is loaded from other hosts
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: teal
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: teal
+  features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
+
+plugins: [search]
+exclude_docs: recipes/
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - toc: {permalink: true}
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - pymdownx.snippets: {check_paths: true}
+
+nav:
+  - Start: index.md
+  - Installing: installing.md
+  - Making it yours:
+      - A tour of the script: tour.md
+      - Recipes: recipes.md
+  - Reference:
+      - The crawl contract: reference/contract.md
+      - Flags and output: reference/command-line.md
+      - Timeouts and browsers: reference/browsers.md
+      - Differences from a browser: reference/differences.md
+  - Add-ons:
+      - Overview: addons/index.md
+      - Being polite: addons/polite.md
+      - Choosing URLs: addons/reach.md
+      - Private sites: addons/access.md
+      - Resume and exports: addons/results.md
+      - The report: addons/report.md
+      - Hooks: addons/hooks.md
+  - In practice:
+      - Crawling responsibly: responsibly.md
+      - Troubleshooting: troubleshooting.md
+      - Performance: performance.md
+      - Scaling out: scaling.md
+  - Working on this repository: development.md

@@ -1,0 +1,45 @@
+"""New environments, as users make them. These tests download packages."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from support import ROOT, TEMPLATES, links, on
+from support.run import LOOPBACK_ONLY
+
+UV = [sys.executable, "-m", "uv"]
+
+
+def run(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@on("asyncio", "selenium")
+def test_a_copied_script_runs_with_only_its_requirements(crawl, serve):
+    crawl.copy()
+    site = serve({"/": links("a")}, "")
+    uv_run = [*UV, "run", "--python", sys._base_executable, "crawl.py"]
+    assert "Visited: 2\nErrors: 0" in run(*uv_run, site.url, *crawl.flags, cwd=crawl.script.parent)
+
+
+@pytest.mark.chrome
+def test_the_wheel_gives_four_commands_with_addons(tmp_path, serve):
+    ignored = shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build", "dist", "site")
+    source = shutil.copytree(ROOT, tmp_path / "source", ignore=ignored)
+    run(*UV, "build", "--python", sys.executable, "--out-dir", tmp_path, cwd=source)  # by the sdist
+    shutil.rmtree(source)
+    (wheel,) = tmp_path.glob("*.whl")
+    run(*UV, "venv", "--python", sys._base_executable, "new", cwd=tmp_path)
+    run(*UV, "pip", "install", "--python", "new", f"{wheel}[addons]", cwd=tmp_path)
+
+    site = serve({"/": links("a", "no"), "/robots.txt": "User-agent: *\nDisallow: /no"}, "")
+    for template in TEMPLATES:
+        flags = [LOOPBACK_ONLY] if "selenium" in template else []
+        command = tmp_path / "new/bin" / f"crawl-{template}"
+        out = run(command, site.url, "--with=robots,report", *flags, cwd=tmp_path)
+        assert "Visited: 2\nErrors: 0\nRejected: 1 (robots.txt 1)" in out
+        (tmp_path / "report.html").unlink()

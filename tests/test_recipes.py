@@ -1,0 +1,88 @@
+"""The manual's recipes and its first crawl, on the demo site."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from demo_site import serve as demo_site
+
+from support import CHROME, ROOT, on
+
+RECIPES = ROOT / "docs/recipes"
+
+
+@pytest.fixture
+def demo():
+    server = demo_site.start()
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+def paste(crawl, recipe, over=r"def scrape\(.*?(?=# ==== Engine)"):
+    code = re.search(r"start:paste]\n(.*)\n *# --8<--", (RECIPES / recipe).read_text(), re.S)[1]
+    crawl.copy(addons=True)
+    source, count = re.subn(over, lambda _: code + "\n\n\n", crawl.script.read_text(), flags=re.S)
+    assert count == 1
+    crawl.script.write_text(source)
+
+
+def test_the_first_crawl_prints_what_the_manual_shows(crawl, demo):
+    shown = re.search(r"```text\n(visit .*?)```", (ROOT / "docs/index.md").read_text(), re.S)[1]
+    printed = crawl(demo, "--workers=1").raw.replace(demo.url, "http://127.0.0.1:8000/")
+    assert re.sub("Elapsed.*", "", printed) == re.sub("Elapsed.*", "", shown)
+
+
+def test_products(crawl, demo):
+    paste(crawl, "products.py")
+    crawl(demo, "--with=export")
+    assert (crawl.folder / "output/items.csv").read_text("utf-8-sig").splitlines() == [
+        "page_url,name,price",
+        f"{demo.url}shop/,Sweet pea,2.4",
+        f"{demo.url}shop/,Foxglove,1.9",
+        f"{demo.url}shop/,Crème brûlée phlox,3.1",
+    ]
+
+
+@on(*CHROME)
+def test_load_more(crawl, demo):
+    paste(crawl, "load_more.py")
+    run = crawl(f"{demo.url}journal/")
+    assert {"/journal/frost.html", "/journal/bees.html", "/journal/harvest.html"} < set(run.visits)
+
+
+def test_find_word(crawl, demo):
+    run = crawl(demo, f"--with={RECIPES}/find_word.py", "--word=Autumn")
+    assert run.err == f"Autumn is on: {demo.url}shop/sweet-pea.html\n"
+
+
+@pytest.mark.parametrize("code", [3, 0])
+def test_check_links(crawl, code):
+    crawl.copy(addons=True)
+    built = shutil.copytree(ROOT / "tests/demo_site/www", crawl.folder / "built")
+    if code == 0:
+        (built / "summer-sale.html").write_text("Mended.")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    env = crawl.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    command = ["sh", RECIPES / "check_links.sh", built, str(port)]
+    assert subprocess.run(command, cwd=crawl.script.parent, env=env, timeout=99).returncode == code
+    assert "summer-sale.html" in (crawl.script.parent / "report.html").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("geckodriver"), reason="needs Firefox and geckodriver")
+@on("selenium")
+def test_firefox(crawl, demo, dead_url):
+    paste(crawl, "firefox.py", over=r"# ==== Chrome.*?(?=# ==== Core)")
+    crawl.flags = []
+    loopback_only = {"http_proxy": dead_url, "https_proxy": dead_url, "no_proxy": "localhost"}
+    run = crawl(demo, env=loopback_only | {"HOME": str(crawl.folder)})
+    assert "/journal/frost.html" in run.visits
+    assert run.notes["/shop"] == "redirects to /shop/"
+    assert run.notes["/summer-sale.html"].startswith("HTTP 404")
+    assert run.outcomes["/feed.xml"] == "skip"
