@@ -10,7 +10,8 @@ from addons._text import decode
 
 LINE = re.compile(
     r"(?P<domain>\S+?)(:\d+)?\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+"
-    r"(?P<secure>TRUE|FALSE)\s+(?:(?P<expires>-?[\d.]+)\s+)?(?P<name>\S+)[ \t]*(?P<value>[^\t]*)",
+    r"(?P<secure>TRUE|FALSE)\s+(?:(?P<expires>-?[\d.]+)\s+)?"
+    r"(?P<name>[^\0- ]+)[ \t]*(?P<value>[^\0-\x1f]*)",
     re.IGNORECASE,
 )
 

@@ -126,7 +126,7 @@ class Access(Addon):
 
 def as_bytes(text: str) -> str:
     """Spell text's bytes with one character each, as the session's headers do."""
-    return os.fsencode(text).decode("latin-1")
+    return text.encode(errors="surrogateescape").decode("latin-1")
 
 
 def jar_cookie(cookie: dict[str, Any]) -> Cookie:

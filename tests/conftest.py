@@ -16,6 +16,19 @@ from support import Crawler, Site, wait_until
 NO_CHROME = "NO CHROME: the browser tests did not run. Install Chrome and chromedriver."
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--all-remote", action="store_true", help="every contract test through --remote"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Each browser costs seconds, so by default only the widest tests repeat through --remote."""
+    widest = ("test_a_small_site", "test_redirects", "test_late_links_are_found")
+    if not config.getoption("--all-remote"):
+        items[:] = [i for i in items if "+remote" not in i.name or i.originalname in widest]
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("chrome") and not shutil.which("chromedriver"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NO_CHROME)

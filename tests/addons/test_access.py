@@ -67,12 +67,14 @@ def test_a_wrong_password_is_a_401(crawl, serve):
 def test_cookie_files_as_people_save_them(crawl, serve, content):
     (crawl.folder / "cookies.txt").write_bytes(content)
     site = serve({"/": ""})
-    crawl(site, "--with=access", "--cookies=cookies.txt")
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    crawl(site, "--with=access", "--cookies=cookies.txt", env=ascii_locale)
     assert sent_cookies(site, "/") == {"session=hunter2", "hidden=Zürich", "empty="}
 
 
-def test_a_cookie_file_of_another_kind_is_refused_by_line(crawl, serve):
-    (crawl.folder / "cookies.json").write_text('\n[{"name": "s", "value": "hunter2"}]')
+@pytest.mark.parametrize("line", ['[{"value": "hunter2"}]', "a\tTRUE\t/\tTRUE\t0\ts\thunter2\0"])
+def test_a_cookie_file_of_another_kind_is_refused_by_line(crawl, serve, line):
+    (crawl.folder / "cookies.json").write_text(f"\n{line}")
     run = crawl(serve(), "--with=access", "--cookies=cookies.json", code=2)
     assert "cookies.json, line 2" in run.err and "hunter2" not in run.err
 

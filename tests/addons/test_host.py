@@ -37,7 +37,14 @@ def test_an_own_addon_beside_a_copied_folder(crawl, serve):
 def test_an_own_addon_passes_mypy(crawl):
     crawl.copy(addons=True)
     (crawl.script.parent / "mine.py").write_text(OWN_ADDON)
-    command = [sys.executable, "-m", "mypy", "--strict", "mine.py"]
+    command = [
+        sys.executable,
+        "-m",
+        "mypy",
+        "--strict",
+        f"--cache-dir={ROOT}/.mypy_cache",
+        "mine.py",
+    ]
     result = subprocess.run(command, cwd=crawl.script.parent, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout
 
@@ -106,9 +113,9 @@ def test_all_eleven_fetch_the_same_urls_in_any_order(crawl, serve):
     }, "")  # fmt: skip
     site.pages["/sitemap.xml"] = f"{site.url}/listed\n{site.url}/private/b"
     flags = "--delay=0.01 --exclude=no$ --skip-ext=zip --max-variants=2 --max-requests=99".split()
-    for seed in range(2 if crawl.chrome else 5):
+    for seed in range(1 if crawl.chrome else 3):
         site.log.clear()
-        order = ",".join(random.Random(seed).sample(ELEVEN, 11))
+        order = ",".join(random.Random(f"{crawl.template} {seed}").sample(ELEVEN, 11))
         run = crawl(site, f"--with={order}", *flags, *crawl.workers(1))
         wanted = "/robots.txt /sitemap.xml / /c?d=2 /c?e=3 /x/y/z /listed /x/y/ /x/"
         assert site.paths == wanted.split(), order

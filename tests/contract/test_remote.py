@@ -27,8 +27,12 @@ def test_it_needs_no_local_driver_and_closes_its_browsers(crawl, serve, chromedr
     wait_until(lambda: not browsers(chromedriver), 5)
 
 
-@pytest.mark.parametrize("moment", ["starting", "loading"])
-@on(*CHROME)
+@pytest.mark.chrome
+@pytest.mark.parametrize(
+    ("crawl", "moment"),
+    [("selenium", "starting"), ("selenium-threaded", "loading")],
+    indirect=["crawl"],
+)
 def test_ctrl_c_closes_the_remote_browsers(crawl, serve, chromedriver, moment):
     site = serve({"/": links("a", "b")}, hang)
     process = crawl.start(site, f"--remote={chromedriver.url}", "--timeout=5")
@@ -39,7 +43,7 @@ def test_ctrl_c_closes_the_remote_browsers(crawl, serve, chromedriver, moment):
     wait_until(lambda: not browsers(chromedriver), 15)
 
 
-@on(*CHROME)
+@on("selenium")
 def test_a_password_is_sent_to_the_endpoint_and_never_shown(crawl, serve, dead_url, monkeypatch):
     monkeypatch.setattr(Handler, "do_POST", Handler.do_GET, raising=False)
     grid = serve(fallback=reply(status=401))

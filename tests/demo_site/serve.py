@@ -16,6 +16,9 @@ from pathlib import Path
 
 
 class Handler(SimpleHTTPRequestHandler):
+    def guess_type(self, path):
+        return "application/rss+xml" if path.endswith(".xml") else super().guess_type(path)
+
     def log_message(self, *args):
         pass
 

@@ -1,0 +1,1 @@
+raise ImportError("hidden from the scripts: see Crawler.start")
