@@ -26,7 +26,7 @@ class AiohttpFetcher:
     def __init__(self, options: Namespace) -> None:
         self.plain: Any = crawl.Fetcher(options)  # for the requests that aiohttp would change
         self.session: crawl.Session = self.plain.session
-        self.proxied = bool(getproxies())
+        self.proxied = bool(getproxies().keys() - {"no"})
 
     @cached_property
     def client(self) -> aiohttp.ClientSession:

@@ -1,7 +1,9 @@
 """Downloads robots.txt and sitemaps, with the crawl's agent, proxy, limits and pacing."""
 
+import gzip
+import io
 import time
-import zlib
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,6 +14,7 @@ import httpx
 import crawl
 from addons import Page
 from addons._pacer import carry_out
+from addons._retry_after import MAX_RETRY_AFTER, STATUSES, retry_after
 from addons._run import Run
 
 MAX_REDIRECTS = 5
@@ -32,6 +35,7 @@ class Downloader:
         self.settings: dict[str, Any] = {}
         self.headers = {"User-Agent": run.options.user_agent, "Accept-Encoding": "gzip"}
         self.cookies = httpx.Cookies()
+        warnings.filterwarnings("ignore", "http.cookiejar bug")  # its word for an odd cookie
         run.hooks.ask("configure", self)
 
     def request(self, url: str) -> httpx.Request:
@@ -56,10 +60,14 @@ class Downloader:
         return file
 
     def get_with_retries(self, url: str, limit: int) -> Download:
+        asked = 0.0
         for pause in (0, *RETRY_PAUSES):
             file = Download(url)
-            carry_out(self.run.pacer.request(file, pause, {}), partial(self.fetch, file, limit))
-            if file.status not in (0, 408, 429) and file.status < 500:
+            steps = self.run.pacer.request(file, max(pause, asked), {})
+            carry_out(steps, partial(self.fetch, file, limit))
+            if (asked := retry_after(file)) > MAX_RETRY_AFTER:
+                return Download(url, outcome="error", note=f"{file.note}, for {asked:.0f} s")
+            if file.status and file.status not in STATUSES:
                 break
         return file
 
@@ -105,9 +113,5 @@ def unzip(content: bytes, limit: int) -> bytes:
     """Go by the magic bytes, not the headers: a .gz file is often compressed again on the way."""
     for _ in range(3):
         if content.startswith(b"\x1f\x8b"):
-            cut = len(content) > limit
-            unpacker = zlib.decompressobj(zlib.MAX_WBITS | 16)
-            content = unpacker.decompress(content, limit + 1)
-            if not (unpacker.eof or cut or len(content) > limit):
-                raise ValueError("the gzip data is cut short")
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
     return content

@@ -90,7 +90,7 @@ class Run(crawl.CrawlState):
 
     def add(self, url: str, depth: int, referrer: str) -> None:
         if url in self.visited or url in self.queue or url in self.external:
-            return
+            return  # most links end here, without the cost of a hook
         if url != self.landing:
             url = self.rewrite(url)
         if url in self.visited or url in self.queue or url in self.running or url in self.postponed:
@@ -158,7 +158,11 @@ class Run(crawl.CrawlState):
                 self.exit_code = 1
         if self.store:
             self.store.close()
-        super().finish(self.stopped or why_stopped)
+        try:
+            super().finish(self.stopped or why_stopped)
+        except SystemExit:  # a closed pipe must not turn a failure into a success
+            if not self.exit_code:
+                raise
         return self.exit_code
 
     # ---- The store ----

@@ -14,11 +14,12 @@ class Signals:
     def __init__(self) -> None:
         self.busy = False
         self.waiting = 0  # a signal that came while busy
-        self.own = False
+        self.installed = self.own = False
 
     def install(self) -> None:
         signal.signal(signal.SIGINT, self.handle)
         signal.signal(signal.SIGTERM, self.handle)
+        self.installed = True
 
     def handle(self, number: int, frame: object) -> None:
         if self.busy and not self.waiting:
@@ -41,8 +42,8 @@ class Signals:
 
     def end_run(self) -> None:
         """From any thread, end the run as Ctrl-C would, but with exit code 0."""
-        if signal.getsignal(signal.SIGTERM) != self.handle:
-            return  # the crawl has not begun, or is over
+        if not self.installed:
+            return  # nothing is in flight yet
         self.own = True
         if sys.platform == "win32":
             _thread.interrupt_main()

@@ -32,7 +32,9 @@ CREATE TABLE pages (
 CREATE TABLE urls (
     url TEXT PRIMARY KEY, kind TEXT NOT NULL, depth INTEGER NOT NULL, referrer TEXT NOT NULL,
     reason TEXT NOT NULL
-)
+);
+-- The sitemaps that were read to their end.
+CREATE TABLE sitemaps (url TEXT PRIMARY KEY)
 """
 
 
@@ -85,13 +87,16 @@ class Store:
             json.dumps(line.links), json.dumps(hops), target,
         ))  # fmt: skip
 
-    def commit(self) -> None:
+    def commit(self, sitemap: str = "") -> None:
+        """Write what was added. If it came from a sitemap, note that this one is done."""
         pages, urls, self.new_pages, self.new_urls = self.new_pages, self.new_urls, [], []
         try:
             with self.db:
                 self.db.executemany("INSERT OR REPLACE INTO urls VALUES (?, ?, ?, ?, ?)", urls)
                 self.db.executemany(f"INSERT INTO pages VALUES ({', '.join('?' * 13)})", pages)
                 self.db.executemany("DELETE FROM urls WHERE url = ?", [page[:1] for page in pages])
+                if sitemap:
+                    self.db.execute("INSERT OR IGNORE INTO sitemaps VALUES (?)", [sitemap])
         except sqlite3.Error as error:
             sys.exit(f"Cannot write to {self.name}: {error}. Is the disk full?")
 
@@ -110,6 +115,9 @@ class Store:
 
     def urls(self, kind: str) -> Iterator[sqlite3.Row]:
         return self.db.execute("SELECT * FROM urls WHERE kind = ? ORDER BY rowid", [kind])
+
+    def sitemaps(self) -> set[str]:
+        return {url for (url,) in self.db.execute("SELECT url FROM sitemaps")}
 
     def counts(self) -> dict[str, int]:
         """Return how many URLs there are of each outcome and of each kind."""

@@ -52,11 +52,12 @@ class Script(WorkerPlugin):
             self.fetcher.session.cookies = type("ThreadCookies", (threading.local, kind), {})()
         hooks.Hooks(addons).equip(self.fetcher)
 
-    def fetch(self, fields: dict[str, Any], cookies: Cookies) -> dict[str, Any]:
+    def fetch(self, fields: dict[str, Any], cookies: Cookies, policy: Any) -> dict[str, Any]:
         """Make one GET or navigation. Pages travel as dicts, since each side has its own Page."""
         page = self.crawl.Page(**fields)
         jar = self.fetcher.session.cookies.jar if hasattr(self.fetcher, "session") else CookieJar()
         jar.clear()
+        jar.set_policy(policy)
         apply(cookies, jar)
         try:
             self.fetcher.fetch(page)

@@ -50,10 +50,9 @@ class Access(Addon):
                 raise UsageError("--proxy with a password is refused: Chrome cannot be given one")
 
     def is_ours(self, domain: str) -> bool:
-        host, domain = f".{urlsplit(self.args.start_url).hostname}", f".{domain.lstrip('.')}"
-        return host.endswith(domain) or (
-            getattr(self.args, "subdomains", False) and domain.endswith(host)
-        )
+        host = f".{urlsplit(self.args.start_url).hostname}"
+        covers_us = host.endswith(domain) if domain.startswith(".") else host == f".{domain}"
+        return covers_us or (getattr(self.args, "subdomains", False) and domain.endswith(host))
 
     def may_know_secrets(self, url: str) -> bool:
         start = self.args.start_url

@@ -102,16 +102,16 @@ class ClusterFetcher:
         return str(self.cluster.scheduler_address)
 
     def fetch(self, page: Page) -> None:
-        def task(name: str, fields: dict[str, Any], cookies: Any) -> Any:
+        def task(name: str, *arguments: Any) -> Any:
             """Nested, so that it travels by value: a worker could not import it."""
             script: Any = distributed.get_worker().plugins[name]
-            return script.fetch(fields, cookies)
+            return script.fetch(*arguments)
 
         with self.jar_lock:
             cookies = _worker.cookies_in(self.jar)
             near = {"workers": [self.idle.pop()], "allow_other_workers": True} if self.idle else {}
         try:
-            arguments = self.name, _worker.fields_of(page), cookies
+            arguments = self.name, _worker.fields_of(page), cookies, vars(self.jar)["_policy"]
             result = self.client.submit(task, *arguments, pure=False, **near).result()
         except distributed.KilledWorker:
             page.end("error", "each worker that took this page died")

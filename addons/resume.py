@@ -25,18 +25,16 @@ class Resume(Addon):
         """Every change here waits for the run's first commit, so a kill loses nothing."""
         run, db = self.run, self.store.db
         if self.args.fresh:
-            db.execute("DELETE FROM pages")
-            db.execute("DELETE FROM urls")
+            for table in ("pages", "urls", "sitemaps"):
+                db.execute(f"DELETE FROM {table}")
         if self.args.retry_failed:
             failed = "FROM pages WHERE outcome = 'error'"
             db.execute(f"INSERT INTO urls SELECT url, 'pending', depth, referrer, '' {failed}")
             db.execute(f"DELETE {failed}")
 
-        for page in self.store.pages("url, outcome, hops"):
+        for page in self.store.pages("url, outcome"):
             run.visited.add(page["url"])
             run.errors += page["outcome"] == "error"
-            if page["hops"]:
-                run.redirects.add(page["url"])
             run.hooks.ask("queued", page["url"])
 
         # The flags and robots.txt may have changed, so every unfinished URL is judged anew.

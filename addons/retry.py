@@ -8,15 +8,13 @@ import random
 import re
 import time
 from argparse import ArgumentParser
-from email.utils import mktime_tz, parsedate_tz
 
 import crawl
 from addons import Addon, Page
+from addons._retry_after import MAX_RETRY_AFTER, STATUSES, retry_after
 from addons._urls import origin_of
 
-STATUSES = (408, 429, 500, 502, 503, 504)
 MAX_PAUSE = 60  # seconds between two tries
-MAX_RETRY_AFTER = 300  # a server that asks for longer fails the URL
 MAX_OFFLINE_PAUSE = 10
 # A fault's note starts with httpx's name for it, or with Chrome's.
 NO_CONNECTION = re.compile(
@@ -40,6 +38,11 @@ class Retry(Addon):
         self.paused_until: dict[str, float] = {}  # by host
         self.reached: set[str] = set()  # the origins that have answered
         self.offline_since: float | None = None
+
+    def restore(self) -> None:
+        if self.run.store:
+            pages = self.run.store.pages("url, status")
+            self.reached |= {origin_of(page["url"]) for page in pages if page["status"]}
 
     def hold(self, page: Page) -> float:
         return self.paused_until.get(crawl.host_of(page.url), 0) - time.monotonic()
@@ -69,9 +72,7 @@ class Retry(Addon):
 
     def may_be_offline(self, page: Page) -> bool:
         """A server that never answered is more likely dead, or mistyped, than out of reach."""
-        resumed = not self.reached and (page.depth > 0 or len(self.run.queue) > 0)
-        answered_before = origin_of(page.url) in self.reached
-        return resumed or answered_before or self.offline_since is not None
+        return origin_of(page.url) in self.reached or self.offline_since is not None
 
     def wait_for_network(self) -> float:
         """Return when to try again. These tries are free, and any answer ends the wait."""
@@ -86,16 +87,3 @@ class Retry(Addon):
 
     def record(self, page: Page) -> None:
         self.retries.pop(page.url, None)
-
-
-def retry_after(page: Page) -> float:
-    """Return the seconds that a failed response's Retry-After asks for, or 0."""
-    value = page.headers.get("retry-after", "").strip() if page.status in STATUSES else ""
-    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
-        return float(value)
-    try:
-        date, now = parsedate_tz(value), parsedate_tz(page.headers.get("date", ""))
-        # By the server's own clock if it shows it, since ours may differ.
-        return mktime_tz(date) - (mktime_tz(now) if now else time.time()) if date else 0
-    except (ValueError, OverflowError):
-        return 0

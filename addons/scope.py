@@ -6,6 +6,7 @@ Run:
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
+from http.cookiejar import DefaultCookiePolicy
 from typing import Any
 
 import crawl
@@ -36,6 +37,11 @@ class Scope(Addon):
         crawl.IGNORED_EXTENSIONS.difference_update(words(self.args.only_ext))
         if self.args.subdomains and hasattr(fetcher, "allowed"):  # where Chrome may navigate
             fetcher.allowed = [place.replace(".", "", 1) for place in fetcher.allowed]
+
+    def configure(self, session: Any) -> None:
+        """Python would send a cookie that names no domain to subdomains too. Browsers don't."""
+        strict = DefaultCookiePolicy.DomainStrictNonDomain
+        session.cookies.jar.set_policy(DefaultCookiePolicy(strict_ns_domain=strict))
 
     def owns(self, url: str) -> bool:
         return bool(self.args.subdomains) and crawl.host_of(url).endswith(f".{self.run.host}")

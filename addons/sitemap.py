@@ -36,9 +36,9 @@ class Sitemap(Addon):
         self.named = [crawl.resolve(url, self.args.start_url) for url in self.args.sitemap]
         if "" in self.named:
             raise UsageError(f"--sitemap {self.args.sitemap[self.named.index('')]} is no web URL")
-        self.seen: set[str] = set()
 
     def start(self) -> None:
+        self.seen = self.run.store.sitemaps() if self.run.store else set()
         with suppress(Postpone):  # the run is stopping, or robots.txt is out of reach
             for url in self.named or self.discover():
                 self.read(url, {crawl.host_of(url)}, nesting=0)
@@ -63,12 +63,16 @@ class Sitemap(Addon):
                 raise ValueError(file.note)
             if file.too_large:
                 raise ValueError(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
+            is_index = False
             for kind, location in entries(file.content):
                 target = crawl.resolve(location, file.url)
                 if target and kind == "sitemap":
+                    is_index = True
                     self.read(target, hosts, nesting + 1)
                 elif crawl.is_crawlable(target):
                     self.run.add(target, 1, url)
+            if self.run.store and not is_index:  # a resumed run then skips it
+                self.run.store.commit(sitemap=url)
         except (ValueError, LookupError, ParseError) as problem:
             crawl.warn(f"Warning: cannot read the sitemap {url}: {problem}")
         self.run.save()

@@ -30,7 +30,7 @@ from asyncio import new_event_loop
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from html.entities import html5
 from importlib import import_module
 from ipaddress import IPv6Address
@@ -67,8 +67,18 @@ def scrape(page: Page) -> None:
 
 def crawl(state: CrawlState, fetcher: Fetcher) -> None:
     loop = new_event_loop()  # not asyncio.run: after Ctrl-C it would wait for slow name look-ups
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, partial(between_steps, loop, signal.getsignal(number)))
     loop.run_until_complete(run_workers(state, fetcher))
     loop.close()
+
+
+def between_steps(loop: asyncio.AbstractEventLoop, handler: Any, number: int, frame: Any) -> None:
+    """Handle a signal between the loop's steps: within one, a library could swallow the exit."""
+    if any(caller.f_code is run_scrape.__code__ for caller, _ in traceback.walk_stack(frame)):
+        handler(number, frame)  # but don't wait for a slow scrape()
+    elif loop.is_running():
+        loop.call_soon_threadsafe(handler, number, frame)
 
 
 async def run_workers(state: CrawlState, fetcher: Fetcher) -> None:
@@ -109,7 +119,7 @@ class Fetcher:
         settings = self.session.settings
         return httpx.AsyncClient(
             # Given a transport, httpx would ignore the proxy variables.
-            transport=None if getproxies() else PoolPerTask(settings["verify"]),
+            transport=None if getproxies().keys() - {"no"} else PoolPerTask(settings["verify"]),
             limits=httpx.Limits(max_connections=None),
             event_hooks={"response": [receive]},
             **settings,
@@ -162,6 +172,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 # ==== HTTP: the same in threadpool and asyncio ====
 
+# A browser ignores a date with no English month. Python would drop the whole cookie.
+MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+UNREADABLE_EXPIRY = re.compile(rf";\s*expires=(?![^;]*({MONTH}))[^;]*", re.IGNORECASE)
+
 
 class Session:
     """What all the requests of a run share: client settings, headers and cookies."""
@@ -174,14 +188,15 @@ class Session:
             "Accept-Encoding": "gzip",
         }
         self.cookies = httpx.Cookies()
+        warnings.filterwarnings("ignore", "http.cookiejar bug")  # its word for an odd cookie
         try:
             # Loading certificates costs as much as 30 GETs, so all clients share one context.
             self.settings: dict[str, Any] = {"verify": httpx.create_ssl_context()}
             httpx.Client(**self.settings).close()  # fails now if the environment is unusable
         except Exception as error:
             names = [name for name in os.environ if re.search("(?i)_proxy$|^ssl_cert_", name)]
-            warn(f"Check {', '.join(names)} in the environment: {describe(error)}")
-            sys.exit(2)
+            warn(f"Check {', '.join(names)} in the environment ({type(error).__name__}).")
+            sys.exit(2)  # without the error's text, which may hold a password
 
     def request(self, url: str) -> httpx.Request:
         timeouts = {"timeout": httpx.Timeout(self.timeout).as_dict()}
@@ -195,11 +210,13 @@ class Session:
         """Keep a response's cookies, and take its headers before httpx trips on a Location."""
         response.headers.encoding = "latin-1"
         headers = response.extensions["headers"] = dict(response.headers.items())
-        if "set-cookie" in headers:
-            self.cookies.extract_cookies(response)
         if "location" in headers:
             headers["location"] = response.headers.get_list("location")[0]
             del response.headers["location"]
+        if cookies := response.headers.get_list("set-cookie"):
+            lines = [("set-cookie", UNREADABLE_EXPIRY.sub("", cookie)) for cookie in cookies]
+            response.headers = httpx.Headers(lines, "latin-1")
+            self.cookies.extract_cookies(response)
 
 
 class Body:
@@ -326,8 +343,9 @@ class Page:
             self.end("error", f"more than {MAX_REDIRECTS} redirects")
         elif not is_crawlable(target):
             self.end("skip", f"redirects to {target or location}")
-        self.url, self.status = self.hops[0] if self.outcome else (target, 0)
-        self.headers = {}
+        self.url, self.status, self.headers = target, 0, {}
+        if self.outcome:
+            self.url, self.status = self.hops[0]
 
 
 class CrawlState:
@@ -340,7 +358,6 @@ class CrawlState:
         self.queue: OrderedDict[str, tuple[int, str]] = OrderedDict()  # URL: depth, referrer
         self.running: dict[str, int] = {}  # URL: depth
         self.visited: set[str] = set()
-        self.redirects: set[str] = set()  # the visited URLs that lead elsewhere
         self.external: set[str] = set()
         self.rejected: dict[str, str] = {}  # URL: reason
         self.taken = self.errors = 0
@@ -380,8 +397,10 @@ class CrawlState:
         while self.queue and len(self.running) < self.workers:
             url, (depth, referrer) = next(iter(self.queue.items()))
             # Depths are exact only if each level ends before the next begins.
-            early = self.options.max_depth and depth > min(self.running.values(), default=depth)
-            if early or self.taken == self.options.max_pages:
+            by_levels = self.options.max_depth is not None
+            if by_levels and depth > min(self.running.values(), default=depth):
+                return
+            if self.taken == self.options.max_pages:
                 return
             self.running[url] = depth
             del self.queue[url]
@@ -390,15 +409,12 @@ class CrawlState:
 
     def follow(self, page: Page) -> bool:
         """Return whether a redirect has moved the page to a URL that is to be fetched."""
-        known = page.url in self.visited and page.url not in self.redirects
-        return not (page.outcome or known or self.refuse(page.url, page.depth))
+        return not page.outcome and not self.refuse(page.url, page.depth)
 
     def record(self, page: Page) -> None:
         """Report a fetched page and queue its links."""
         if page.depth == 0:
             self.start_page = page
-        if page.hops:
-            self.redirects.add(page.first_url)
         if page.url != page.first_url:
             first = Page(page.first_url, page.depth, page.referrer, status=page.hops[0][1])
             first.end("skip", f"redirects to {page.url}")
@@ -575,6 +591,8 @@ def find_links(html: str, url: str, encoding: str = "utf-8") -> list[str]:
     found = read_hrefs(link_tags(html))
     encoding = "utf-8" if encoding.startswith("utf-16") else encoding  # of the links' queries
     base = (found["base"] and resolve(found["base"][0], url, encoding)) or url
+    if len(base) > MAX_URL_LENGTH:  # every link would repeat it
+        raise ValueError(f"<base> is longer than the limit of {MAX_URL_LENGTH} characters")
     links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
     return [link for link in dict.fromkeys(links) if is_crawlable(link)]
 
@@ -726,7 +744,6 @@ def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
 
 def interrupt(signal_number: int, frame: object) -> None:
     if not isinstance(sys.exc_info()[1], SystemExit):  # unless already on the way out
-        warnings.simplefilter("ignore")  # about work that is cut off halfway
         sys.exit(128 + signal_number)
 
 

@@ -28,7 +28,6 @@ import tempfile
 import threading
 import time
 import traceback
-import warnings
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -116,7 +115,7 @@ class Fetcher:
         self.helpers = ThreadPoolExecutor(options.workers)
         self.alive: set[Chrome] = set()
         self.idle: list[Chrome] = []
-        self.closed = False
+        self.has_worked = self.closed = False
 
     def fetch(self, page: Page) -> None:
         try:
@@ -135,16 +134,19 @@ class Fetcher:
             chrome.close()
             self.alive.discard(chrome)
 
-    def launch(self) -> Chrome:
+    def launch(self, tries: int = 2) -> Chrome:
         chrome, path = Chrome(), self.driver_path
         self.alive.add(chrome)
         try:
             if not self.closed:
                 chrome.start(path, self.options, chrome_options(self.options, self.allowed))
+            self.has_worked = True
             return chrome
         except Exception as error:
             chrome.close()
             cause = explain(error)
+        if self.has_worked and tries > 1:  # this one was killed, or crashed
+            return self.launch(tries - 1)
         with self.download_lock:
             # With no chromedriver that runs, or one for another Chrome, download one. Once.
             if self.may_download and (not chrome.address or "only supports" in cause):
@@ -235,6 +237,8 @@ def remove_folder(folder: str) -> None:
 
 
 def client_config(address: str) -> ClientConfig:
+    if not re.fullmatch(r"https?://([^/?#]*@)?[^/?#@]+(/[^@]*)?", address):  # so don't repeat it
+        raise ValueError("--remote is no http URL, or its password has an unescaped / ? or #")
     url = urlsplit(address)
     return ClientConfig(
         url._replace(netloc=url.netloc.rpartition("@")[2]).geturl().rstrip("/"),
@@ -255,7 +259,6 @@ def chrome_options(options: argparse.Namespace, allowed: list[str]) -> ChromeOpt
     settings.arguments.extend([
         "--disable-dev-shm-usage", "--disable-gpu", "--disable-background-networking",
         "--disable-component-update", f"--disable-features={UNWANTED_FEATURES}",
-        "--remote-debugging-pipe",  # Chrome then dies with its chromedriver
         f"--user-agent={options.user_agent}", *options.chrome_arg,
     ])  # fmt: skip
     if not options.headed:
@@ -467,8 +470,9 @@ class Page:
             self.end("error", f"more than {MAX_REDIRECTS} redirects")
         elif not is_crawlable(target):
             self.end("skip", f"redirects to {target or location}")
-        self.url, self.status = self.hops[0] if self.outcome else (target, 0)
-        self.headers = {}
+        self.url, self.status, self.headers = target, 0, {}
+        if self.outcome:
+            self.url, self.status = self.hops[0]
 
 
 class CrawlState:
@@ -481,7 +485,6 @@ class CrawlState:
         self.queue: OrderedDict[str, tuple[int, str]] = OrderedDict()  # URL: depth, referrer
         self.running: dict[str, int] = {}  # URL: depth
         self.visited: set[str] = set()
-        self.redirects: set[str] = set()  # the visited URLs that lead elsewhere
         self.external: set[str] = set()
         self.rejected: dict[str, str] = {}  # URL: reason
         self.taken = self.errors = 0
@@ -521,8 +524,10 @@ class CrawlState:
         while self.queue and len(self.running) < self.workers:
             url, (depth, referrer) = next(iter(self.queue.items()))
             # Depths are exact only if each level ends before the next begins.
-            early = self.options.max_depth and depth > min(self.running.values(), default=depth)
-            if early or self.taken == self.options.max_pages:
+            by_levels = self.options.max_depth is not None
+            if by_levels and depth > min(self.running.values(), default=depth):
+                return
+            if self.taken == self.options.max_pages:
                 return
             self.running[url] = depth
             del self.queue[url]
@@ -531,15 +536,12 @@ class CrawlState:
 
     def follow(self, page: Page) -> bool:
         """Return whether a redirect has moved the page to a URL that is to be fetched."""
-        known = page.url in self.visited and page.url not in self.redirects
-        return not (page.outcome or known or self.refuse(page.url, page.depth))
+        return not page.outcome and not self.refuse(page.url, page.depth)
 
     def record(self, page: Page) -> None:
         """Report a fetched page and queue its links."""
         if page.depth == 0:
             self.start_page = page
-        if page.hops:
-            self.redirects.add(page.first_url)
         if page.url != page.first_url:
             first = Page(page.first_url, page.depth, page.referrer, status=page.hops[0][1])
             first.end("skip", f"redirects to {page.url}")
@@ -716,6 +718,8 @@ def find_links(html: str, url: str, encoding: str = "utf-8") -> list[str]:
     found = read_hrefs(link_tags(html))
     encoding = "utf-8" if encoding.startswith("utf-16") else encoding  # of the links' queries
     base = (found["base"] and resolve(found["base"][0], url, encoding)) or url
+    if len(base) > MAX_URL_LENGTH:  # every link would repeat it
+        raise ValueError(f"<base> is longer than the limit of {MAX_URL_LENGTH} characters")
     links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
     return [link for link in dict.fromkeys(links) if is_crawlable(link)]
 
@@ -867,7 +871,6 @@ def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
 
 def interrupt(signal_number: int, frame: object) -> None:
     if not isinstance(sys.exc_info()[1], SystemExit):  # unless already on the way out
-        warnings.simplefilter("ignore")  # about work that is cut off halfway
         sys.exit(128 + signal_number)
 
 

@@ -85,4 +85,4 @@ def test_firefox(crawl, demo, dead_url):
     assert "/journal/frost.html" in run.visits
     assert run.notes["/shop"] == "redirects to /shop/"
     assert run.notes["/summer-sale.html"].startswith("HTTP 404")
-    assert run.outcomes["/feed.xml"] == "skip"
+    assert "/feed.xml" not in run.visits  # Firefox downloads it

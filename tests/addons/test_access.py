@@ -89,6 +89,20 @@ def test_headers_stay_with_the_start_host(crawl, serve):
         assert proxy.header("http://sub.a.test/", name) is None
 
 
+def test_a_cookie_for_one_host_stays_there(crawl, serve):
+    proxy = serve({"http://b.a.test/": links("//c.b.a.test/")}, "")
+    lines = [
+        "a.test FALSE / FALSE 0 parent 1",
+        "b.a.test FALSE / FALSE 0 own 1",
+        ".a.test TRUE / FALSE 0 all 1",
+    ]
+    (crawl.folder / "jar").write_text("\n".join(lines))
+    flags = ["--with=access,scope", "--subdomains", "--cookies=jar", f"--proxy={proxy.url}"]
+    crawl("http://b.a.test", *flags)
+    assert sent_cookies(proxy, "http://b.a.test/") == {"own=1", "all=1"}
+    assert sent_cookies(proxy, "http://c.b.a.test/") == {"all=1"}
+
+
 @on(*HTTP, *FAST)
 def test_a_private_authority_and_no_secrets_down_to_http(crawl, serve, tls):
     site, proxy = serve(tls=tls), serve(fallback="")

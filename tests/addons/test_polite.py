@@ -52,9 +52,10 @@ def test_robots_rules_and_crawl_delay(crawl, serve):
         (text("User-agent: *\nDisallow: /".encode("utf-16")), "R", "rejected: robots.txt"),
         (text("User-agent: *\nDisallow: /\n" + "#\n" * 10**6), "R", "rejected: robots.txt"),
         (reply(status=503), "R R R", "Pending: 1 (robots.txt is unreachable)"),
+        (reply(status=429, Retry_After="3600"), "R", "unreachable (HTTP 429, for 3600 s)"),
         (text("User-agent: *\nCrawl-delay: 1e9"), "R", "Pending: 1 (robots.txt asks for too long"),
     ],
-    ids="404 403 other-name loop passing-fault utf-16 huge 503 endless-delay".split(),
+    ids="404 403 other-name loop passing-fault utf-16 huge 503 come-back-later endless-delay".split(),
 )
 def test_each_kind_of_robots_answer(crawl, serve, answer, asked, says):
     site = serve({"/robots.txt": answer, "/": ""})
@@ -159,6 +160,14 @@ def test_without_a_network_the_queue_is_not_spent(crawl, serve, returns):
     assert (run.code, run.summary["Errors"]) == (0, "0")
     assert len(run.visits) == (13 if returns else 1)
     assert run.summary.get("Pending") == (None if returns else "12 (no network for 1 s)")
+
+
+def test_a_resumed_crawl_waits_for_a_server_that_answered_before(crawl, serve):
+    site = serve({"/": links("a", "b")})
+    crawl(site, "--with=resume", "--max-pages=1")
+    site.close()
+    run = crawl(site, "--with=retry,resume", "--retries=0", "--network-wait=0.5")
+    assert run.summary["Pending"] == "2 (no network for 0.5 s)"
 
 
 def test_a_mistyped_start_url_is_an_error_not_a_lost_network(crawl, dead_url):

@@ -64,6 +64,7 @@ def test_sitemaps_as_sites_serve_them(crawl, serve):
     url = site.url
     image = f"<i:image><i:loc>{url}/image</i:loc></i:image><i:loc>{url}/image</i:loc>"
     twice = gzip.compress(gzip.compress(sitemap(f"{url}/zipped").encode()))
+    listing = [f"{other.url}/away\r\n\r\n", f"{url}/plain\r\n{url}/x.pdf"]
     children = [f"{url}/{name}" for name in "index.xml a.xml b.gz c.txt bad.xml no/d.xml".split()]
     site.pages |= {
         "/robots.txt": f"User-agent: *\nDisallow: /no\nSITEMAP : {url}/index.xml # all",
@@ -71,7 +72,7 @@ def test_sitemaps_as_sites_serve_them(crawl, serve):
         "/a.xml": "\ufeff\n\n"
         + sitemap(f"\n {url}/padded ", f"<![CDATA[{url}/c?a&b]]>", f"{url}/no", extra=image),
         "/b.gz": reply(twice, type="application/gzip", Content_Encoding="gzip"),
-        "/c.txt": f"{url}/plain\r\n\r\n{other.url}/away\r\n{url}/x.pdf\r\n",
+        "/c.txt": reply(b"".join(gzip.compress(part.encode()) for part in listing)),
         "/bad.xml": sitemap(f"{url}/before-the-fault", f"{url}/?a&b"),
         "/plain": links("too-deep"),
     }
@@ -102,6 +103,15 @@ def test_a_bad_sitemap_is_a_warning(crawl, serve, answer, says):
     run = crawl(site, "--with=sitemap", "--sitemap=/map")
     assert says in run.err
     assert site.paths == ["/map", "/"]
+
+
+def test_a_resumed_run_skips_the_sitemaps_that_it_has_read(crawl, serve):
+    site = serve({"/index": index(*range(4))}, "")
+    site.pages |= {f"/{n}": sitemap(f"/page{n}") for n in range(4)}
+    flags = ["--with=sitemap,resume,budget", "--sitemap=/index", "--max-requests=4"]
+    runs = [crawl(site, *flags) for _ in range(3)]
+    assert runs[-1].summary["Visited"] == "5"
+    assert [site.paths.count(f"/{n}") for n in range(4)] == [1] * 4
 
 
 def test_endless_indexes_end(crawl, serve):

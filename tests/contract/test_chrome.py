@@ -115,3 +115,19 @@ def test_a_chrome_that_cannot_start_exits_1(crawl, serve, flag):
     assert "/no/such/program" in run.err and "--chrome-arg=--no-sandbox" in run.err
     assert (run.lines, site.paths) == ([], [])
     crawl.assert_nothing_left()
+
+
+@on("selenium")
+def test_a_chrome_that_dies_at_once_as_its_sandbox_makes_it(crawl, serve):
+    run = crawl(serve(), "--browser=/bin/false", code=1)
+    assert "Chrome instance exited" in run.err and "--chrome-arg=--no-sandbox" in run.err
+
+
+@on("selenium-threaded")
+def test_a_later_start_that_fails_is_tried_again(crawl, serve):
+    driver = crawl.folder / "driver"
+    second_fails = "echo >> starts; [ $(wc -l < starts) != 2 ] || exit 1"
+    driver.write_text(f'#!/bin/sh\n{second_fails}\nexec chromedriver "$@"')
+    driver.chmod(0o755)
+    crawl.flags.remove("--reuse")
+    assert crawl(serve({"/": links("a")}, ""), f"--driver={driver}").visits == ["/", "/a"]

@@ -96,7 +96,7 @@ def test_the_proxy_variables(crawl, serve):
     assert (site.paths, proxy.paths) == ([], [f"{site.url}/"])
     crawl(site, env={"HTTP_PROXY": proxy.url, "NO_PROXY": "127.0.0.1"})
     assert (site.paths, len(proxy.paths)) == (["/"], 1)
-    for name, value in [("NO_PROXY", "fd00::/64"), ("ALL_PROXY", "gopher://me:hunter2@127.0.0.1")]:
+    for name, value in [("NO_PROXY", "fd00::/64"), ("ALL_PROXY", "http://me:hunter2#1@127.0.0.1")]:
         run = crawl(site, env={name: value}, code=2)
         assert name in run.err and "hunter2" not in run.err
         assert run.err.count("\n") == 1

@@ -143,7 +143,8 @@ def test_cookies_go_back_to_the_site_byte_for_byte(crawl, serve):
         (reply(links("a")) if known else redirect("/", Set_Cookie="ok=1"))(handler)
 
     city = "city=Zürich".encode().decode("latin-1")
-    site = serve({"/": gate, "/a": reply(links("b"), Set_Cookie=city), "/b": ""})
+    odd = f"{city}; expires=Fri, 01 Okt 2027 10:00:00 GMT"
+    site = serve({"/": gate, "/a": reply(links("b"), Set_Cookie=odd), "/b": ""})
     run = crawl(site, *crawl.workers(1))
     assert run.lines == [("visit", "/", ""), ("visit", "/a", ""), ("visit", "/b", "")]
     assert site.header("/b", "Cookie") == f"ok=1; {city}"

@@ -47,8 +47,8 @@ def test_ctrl_c_closes_the_remote_browsers(crawl, serve, chromedriver, moment):
 def test_a_password_is_sent_to_the_endpoint_and_never_shown(crawl, serve, dead_url, monkeypatch):
     monkeypatch.setattr(Handler, "do_POST", Handler.do_GET, raising=False)
     grid = serve(fallback=reply(status=401))
-    for endpoint in (dead_url, grid.url, "http://[bad", "grid"):
-        address = endpoint.replace("//", "//me:hunter2%40@") if "//" in endpoint else "me:hunter2@x"
+    good = [url.replace("//", "//me:hunter2%40@") for url in (dead_url, grid.url)]
+    for address in [*good, "http://me:hunter2/x@127.0.0.1", "me:hunter2@127.0.0.1"]:
         run = crawl(serve(), f"--remote={address}", code=1)
         assert run.err.startswith("Failed to start Chrome: ") and "--remote" in run.err
         assert "hunter2" not in run.err + run.out

@@ -20,6 +20,7 @@ from support import (
     reply,
     slow,
     stream,
+    turns,
 )
 
 CUT_SHORT = raw(b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 9999\r\n\r\n<p>a")
@@ -81,7 +82,7 @@ def test_redirects(crawl, serve):
     assert run.external == [f"{other.url}/x"]
     assert other.connections == []
     if not crawl.chrome:
-        assert site.paths.count("/") == 1 and "/file.PDF" not in site.paths
+        assert site.paths.count("/") == 2 and "/file.PDF" not in site.paths
 
 
 @on(*TEMPLATES, *FAST, *REMOTE)
@@ -151,6 +152,18 @@ def test_an_ever_longer_url_ends_at_the_limit(crawl, serve):
     run = crawl(site)
     assert [len(path) for path in site.paths] == [1, 3001, 6001]
     assert run.summary["Rejected"] == "1 (URL too long 1)"
+
+
+def test_a_base_past_the_url_limit_is_an_error(crawl, serve):
+    run = crawl(serve({"/": f"<base href={'/a' * 5000}>" + links(*range(9))}))
+    assert "<base> is longer than the limit" in run.notes["/"]
+
+
+@on(*HTTP)
+def test_a_cookie_check_may_pass_through_a_visited_page(crawl, serve):
+    pages = {"/gate": turns("", redirect("/p")), "/p": turns(redirect("/gate"), links("deep"))}
+    run = crawl(serve(with_index(pages), ""), "--workers=1")
+    assert run.visits == ["/", "/deep", "/gate", "/p"]
 
 
 @on(*HTTP, *FAST)

@@ -60,3 +60,13 @@ def test_at_full_speed(crawl, serve):
         run = process.result(PATIENCE)
         assert (run.code, run.err) == (130, "")
         assert run.summary["Pending"].endswith("(interrupted)")
+
+
+@on(*HTTP, *FAST)
+def test_during_a_slow_scrape(crawl, serve):
+    crawl.edit('open("scraping", "w").close()', "time.sleep(50)")
+    process = crawl.start(serve({"/": ""}))
+    wait_until((crawl.folder / "scraping").exists)
+    process.send_signal(signal.SIGINT)
+    run = process.result(PATIENCE)
+    assert (run.code, run.err, run.summary["Pending"]) == (130, "", "1 (interrupted)")
