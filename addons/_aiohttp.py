@@ -3,7 +3,6 @@
 from argparse import Namespace
 from functools import cached_property
 from typing import Any
-from urllib.request import getproxies
 
 import aiohttp
 import httpx
@@ -26,7 +25,6 @@ class AiohttpFetcher:
     def __init__(self, options: Namespace) -> None:
         self.plain: Any = crawl.Fetcher(options)  # for the requests that aiohttp would change
         self.session: crawl.Session = self.plain.session
-        self.proxied = bool(getproxies().keys() - {"no"})
 
     @cached_property
     def client(self) -> aiohttp.ClientSession:
@@ -44,7 +42,7 @@ class AiohttpFetcher:
     async def fetch(self, page: Page) -> None:
         try:
             headers = self.headers_for(page.url)
-            proxied = self.proxied or "proxy" in self.session.settings
+            proxied = self.session.settings["trust_env"] or "proxy" in self.session.settings
             # aiohttp has other proxy rules, drops an empty query, and re-encodes header bytes.
             if proxied or page.url.endswith("?") or not "".join(headers.values()).isascii():
                 await self.plain.get(page)

@@ -23,7 +23,7 @@ PIP_NAMES = dict.fromkeys(["cloudpickle", "dask", "distributed"], '"dask[distrib
 class Host:
     def __init__(self, named: list[str], parser: argparse.ArgumentParser) -> None:
         self.parser = parser
-        words = [word.strip() for words in named for word in words.split(",")]
+        words = [word.strip() for words in named for word in words.split(",") if word.strip()]
         self.addons: dict[str, Addon] = {}
         for name in dict.fromkeys(name for word in words for name in BUNDLES.get(word, [word])):
             try:

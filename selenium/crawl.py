@@ -549,10 +549,11 @@ class CrawlState:
             self.add(page.url, page.depth, page.referrer)
             if not (page.outcome and page.url in self.queue):
                 return  # the target is refused, or was claimed already
+            self.running[page.url] = page.depth
             del self.queue[page.url]
-        self.report(page)
         for link in page.links:
             self.add(link, page.depth + 1, page.url)
+        self.report(page)
 
     def report(self, page: Page) -> None:
         self.running.pop(page.url, None)
@@ -593,6 +594,7 @@ NOT_ASCII = re.compile(r"[^\0-\x7f]")
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
     """Return the normal form of the URL that an href leads to, or "" if it is no web address."""
     scheme, path, query = URL_PARTS.findall(BREAKS.sub("", href.strip(SPACE)))[0]
+    # The base is in normal form already. Paths are kept without their first slash.
     base, mark, base_query = base.partition("?")
     base_scheme, _, host, base_path = (base or ":///").split("/", 3)
     scheme = scheme.lower() or base_scheme[:-1]
@@ -648,7 +650,7 @@ def remove_dots(path: str) -> str:
 
 
 def escape(text: str, unsafe: re.Pattern[str], encoding: str = "utf-8") -> str:
-    return unsafe.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), text)
+    return unsafe.sub(lambda match: quote(match[0], "", encoding, "xmlcharrefreplace"), text)
 
 
 def host_of(url: str) -> str:
@@ -661,8 +663,9 @@ def is_crawlable(url: str) -> bool:
 
 # ---- Links ----
 
-# Building a page's whole tree is 20 times slower than stepping through it with this pattern.
+# Building a page's whole tree is many times slower than stepping through it with this pattern.
 # Each branch runs to its closing mark or to the end of the page, so the time stays linear.
+# The bounds of 999 keep the memory small.
 ATTRIBUTE = r"""[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
 ATTRIBUTES = rf"(?:[\s/]*{ATTRIBUTE}){{0,999}}[\s/]*"
 RAW_TEXT = "script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext"
@@ -698,8 +701,8 @@ class Hrefs(SoupStrainer):
 
 def link_tags(html: str) -> str:
     """Boil a page down to its distinct `a` and `base` tags, each with its href alone."""
-    # The space after the = keeps html.parser from reading `href==x` as `href=x`.
     found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
+    # The space after the = keeps html.parser from reading `href==x` as `href=x`.
     tags = (f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
     return "".join(dict.fromkeys(FRAGMENT.sub("#", tag) for tag in tags))
 
@@ -723,6 +726,8 @@ def find_links(html: str, url: str, encoding: str = "utf-8") -> list[str]:
     links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
     return [link for link in dict.fromkeys(links) if is_crawlable(link)]
 
+
+# ---- Encodings ----
 
 # On the web, these names stand for a larger or a more exact encoding.
 WEB_MEANING = {
@@ -798,7 +803,7 @@ def print_summary(state: CrawlState, why_stopped: str) -> None:
     for url in sorted(state.external):
         say(f"  {url}")
 
-    start, stuck = state.start_page, state.taken <= 1 and not pending
+    start, stuck = state.start_page, state.taken <= 1 and not (pending or why_stopped)
     if start.url in state.external:
         warn(f"The start URL redirects to another host. Crawl that instead: {start.url}")
     elif start.url in state.rejected:
@@ -874,6 +879,28 @@ def interrupt(signal_number: int, frame: object) -> None:
         sys.exit(128 + signal_number)
 
 
+def run(state: CrawlState, fetcher: Fetcher) -> None:
+    try:
+        state.start()
+        crawl(state, fetcher)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # nothing may cut the clean-up short
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)
+        fetcher.close()
+
+
+def abort(state: CrawlState, cause: str | int | None) -> None:
+    """Print the summary and exit, without waiting for the pages in flight."""
+    code = 1 if isinstance(cause, str) else cause or 0
+    try:
+        if isinstance(cause, str):
+            warn(cause)
+        verdict = state.finish("failed" if code == 1 else "interrupted")
+        code = code or verdict
+    finally:
+        os._exit(code)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
@@ -883,27 +910,11 @@ def main() -> None:
         signal.signal(signal.SIGHUP, interrupt)  # the terminal was closed
     options, host = parse_options()
     state, fetcher = host.build(options) if host else (CrawlState(options), Fetcher(options))
-    stop: SystemExit | None = None
     try:
-        state.start()
-        crawl(state, fetcher)
-    except SystemExit as error:  # a signal, a closed pipe, or a message from a part that failed
-        stop = error
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        fetcher.close()
-    if stop is None:
-        sys.exit(state.finish(""))
-    failed = isinstance(stop.code, str)
-    code = 1 if failed else int(stop.code or 0)
-    try:
-        if failed:
-            warn(str(stop.code))
-        verdict = state.finish("failed" if failed else "interrupted")
-        code = code or verdict
-    finally:
-        os._exit(code)  # without waiting for the pages in flight
+        run(state, fetcher)
+    except SystemExit as stop:  # a signal, a closed pipe, or a message from a part that failed
+        abort(state, stop.code)
+    sys.exit(state.finish(""))
 
 
 if __name__ == "__main__":

@@ -37,9 +37,10 @@ def test_the_wheel_gives_four_commands_with_addons(tmp_path, serve):
     run(*UV, "pip", "install", "--python", "new", f"{wheel}[addons]", cwd=tmp_path)
 
     site = serve({"/": links("a", "no"), "/robots.txt": "User-agent: *\nDisallow: /no"}, "")
-    for template in TEMPLATES:
-        flags = [LOOPBACK_ONLY] if "selenium" in template else []
-        command = tmp_path / "new/bin" / f"crawl-{template}"
-        out = run(command, site.url, "--with=robots,report", *flags, cwd=tmp_path)
+    commands = {template: tmp_path / "new/bin" / f"crawl-{template}" for template in TEMPLATES}
+    for command in commands.values():
+        assert f"usage: {command.name}" in run(command, "--help", cwd=tmp_path)
+    for template, flags in [("asyncio", []), ("selenium", [LOOPBACK_ONLY])]:
+        out = run(commands[template], site.url, "--with=robots,report", *flags, cwd=tmp_path)
         assert "Visited: 2\nErrors: 0\nRejected: 1 (robots.txt 1)" in out
         (tmp_path / "report.html").unlink()

@@ -67,7 +67,7 @@ def test_each_addon_introduces_itself_and_is_in_the_manual(addon):
     assert addon not in sys.stdlib_module_names
 
 
-@on(*TEMPLATES)
+@on("threadpool", "selenium-threaded")  # the other two have no further flags
 def test_each_flag_is_in_the_manual(crawl):
     usage = crawl(None, f"--with={','.join(ADDONS)}", "--help").out.partition("\n\n")[0]
     flags = re.findall(r"\[(--[\w-]+)", usage)

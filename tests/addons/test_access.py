@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from support import CHROME, FAST, HTTP, TEMPLATES, links, on, redirect, reply
+from support import FAST, HTTP, TEMPLATES, links, on, redirect, reply
 
 PASSWORD = "hunter2:/@ü"
 TOKEN = "Basic " + base64.b64encode(f"me:{PASSWORD}".encode()).decode()
@@ -121,7 +121,7 @@ def test_chrome_uses_the_proxy(crawl, serve):
 
 
 @pytest.mark.parametrize("flag", ["--header=A: b", "--ca-file=ca.pem", "--proxy=me:pw@127.0.0.1:1"])
-@on(*CHROME)
+@on("selenium")
 def test_chrome_refuses_what_it_cannot_do_safely(crawl, serve, tls, flag):
     run = crawl(serve(), "--with=access", flag, code=2)
     assert flag.partition("=")[0] in run.err.splitlines()[-1] and "is refused" in run.err

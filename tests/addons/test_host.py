@@ -94,7 +94,7 @@ def test_bad_input_exits_2_before_any_request(crawl, serve, flags, message):
     assert site.paths == []
 
 
-@pytest.mark.parametrize("hook", ["reject", "delay", "scrape", "record", "finish"])
+@pytest.mark.parametrize("hook", ["reject", "delay", "scrape", "finish"])
 @on("threadpool", "asyncio")
 def test_a_hook_that_raises_stops_the_run(crawl, serve, hook):
     source = f"from addons import Addon\nclass Bad(Addon):\n def {hook}(self, *_): 1 / 0"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import HTTP, TEMPLATES, hang, links, on, redirect, reply, slow, turns, wait_until
+from support import HTTP, hang, links, on, redirect, reply, slow, turns, wait_until
 
 
 def exported(folder):
@@ -49,7 +49,7 @@ def test_ten_kills_change_nothing_in_the_exports(crawl, serve):
     assert len(pages) - len(set(pages)) <= 10 * 4
 
 
-@on(*TEMPLATES)
+@on(*HTTP, "selenium")
 def test_slices_then_deeper_then_failed_then_fresh(crawl, serve):
     site = serve({
         "/": links("a", "flaky", "//away.test/"),

@@ -23,6 +23,7 @@ RELATIVES = [
     ("", "utf-8", "<!-- <meta charset=koi8-r> --><meta charset=utf-16><a href=/é>", "/%C3%A9"),
     ("", "utf-8", "<meta name=x content='charset=koi8-r'><meta charset=utf-8><a href=/é>", "/%C3%A9"),
     ("", "koi8-r", "<META content='text/html; charset=KOI8-R' http-equiv=Content-Type><a href=/я>", "/%D1%8F"),
+    ("", "utf-8", "<meta name=x><p>charset=koi8-r</p><meta charset=utf-8><a href=/é>", "/%C3%A9"),
     ("", "utf-16", "<a href='/é?é'>", "/%C3%A9?%C3%A9"),
     ("gb2312", "gbk", "<a href=/镕>", "/%E9%95%95"),
     ("'x", "utf-8", "<meta charset=utf-7><meta charset=utf-8><a href=/+AOk-é>", "/+AOk-%C3%A9"),

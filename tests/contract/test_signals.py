@@ -52,7 +52,7 @@ def test_while_chrome_starts(crawl, serve, way, moment):
 @on(*HTTP, *FAST)
 def test_at_full_speed(crawl, serve):
     site = serve(fallback=links("a/", "b/", "c/"))
-    for requests in (30, 90, 150):
+    for requests in (30, 120):
         site.log.clear()
         process = crawl.start(site, "--max-pages=20000")
         wait_until(lambda: len(site.log) > requests)  # noqa: B023

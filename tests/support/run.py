@@ -83,9 +83,10 @@ class Crawler:
         self.flags = [*flags, LOOPBACK_ONLY] if self.chrome else [*flags]
         if template == "selenium-threaded":
             self.flags += ["--reuse", "--workers=2"]  # a Chrome for each URL has its own tests
-        unwanted = re.compile("(?i)_proxy$|_COLOR$|^CRAWL_")
+        unwanted = re.compile("(?i)_proxy$|_COLOR$|^CRAWL_|^SSL_CERT_")
         self.env = {name: value for name, value in os.environ.items() if not unwanted.search(name)}
         self.env |= {"TMPDIR": str(self.temp), "SE_AVOID_STATS": "true"}
+        self.env["SSL_CERT_DIR"] = str(folder)  # no public authority is needed, or loaded
         self.started = []
 
     def workers(self, count):
