@@ -1,4 +1,4 @@
-"""Add-ons for the four templates: one file for each job, loaded with `--with NAME`.
+"""Add-ons for the four templates: one for each job, loaded with `--with NAME`.
 
 To write one, subclass Addon in a file of your own and override the hooks that you need.
 """
@@ -6,23 +6,22 @@ To write one, subclass Addon in a file of your own and override the hooks that y
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
+from addons._lib.errors import Postpone, UsageError
 from crawl import Page  # `crawl` is whichever script is running
 
 if TYPE_CHECKING:
-    from addons._run import Run
+    from addons._core.client import Client as Client
+    from addons._core.run import Run as Run
+    from addons._core.store import Store as Store
+    from crawl import Reader
 
-__all__ = ["Addon", "Page", "Postpone", "UsageError"]
-
-
-class UsageError(Exception):
-    """Raise this in setup() to refuse the command line, with exit code 2."""
-
-
-class Postpone(Exception):
-    """Raise this in prepare() or hold() to leave a URL pending. The message says why."""
+__all__ = [
+    "Addon", "ChromeFetcher", "Download", "Fetcher", "Page", "Postpone", "Table", "UsageError",
+]  # fmt: skip
 
 
 class Addon:
@@ -30,6 +29,8 @@ class Addon:
 
     args: Namespace  # the parsed command line
     run: Run  # the state of the crawl
+    reader: Reader  # the parts that read the run's pages
+    parallel_scrape = False  # whether scrape() and more_links() may run for many pages at once
 
     # ---- Before the crawl ----
 
@@ -69,6 +70,9 @@ class Addon:
         """Return slow work that reject() needs done first. It runs beside the other hooks."""
         return None
 
+    def respond(self, page: Page) -> None:
+        """Answer in the server's place, by setting page.status, or add page.request_headers."""
+
     def enough(self) -> str | None:
         """Return a reason to make no more requests."""
         return None
@@ -81,6 +85,9 @@ class Addon:
         """Return how many seconds from now this request must wait."""
         return 0
 
+    def downloaded(self, page: Page) -> None:
+        """See, or change, an answer's status, headers and body before they are read."""
+
     def answered(self, page: Page) -> None:
         """Note how a request ended."""
 
@@ -91,10 +98,14 @@ class Addon:
     # ---- Where pages are fetched. In a cluster that is a worker, which has no self.run. ----
 
     def equip(self, fetcher: Any) -> None:
-        """Adjust the script's Fetcher, or the script itself, before the first page."""
+        """Adjust the script's Fetcher, or self.reader, before the first page."""
 
     def configure(self, session: Any) -> None:
-        """Adjust an httpx session: its `settings`, `headers`, `cookies` or `request(url)`."""
+        """Adjust an httpx session: its `settings`, `headers`, `cookies` or `on_request`."""
+
+    def more_links(self, page: Page) -> Iterable[str] | None:
+        """Return more URLs that an HTML page links to, besides those of its <a href>."""
+        return None
 
     def scrape(self, page: Page) -> None:
         """Fill page.data, ahead of the script's own scrape()."""
@@ -104,5 +115,42 @@ class Addon:
     def record(self, page: Page) -> None:
         """Note a page whose line has just been printed."""
 
+    def after_last_page(self) -> None:
+        """Do slow work after the last page. It may make requests, and Ctrl-C cuts it short."""
+
     def finish(self) -> None:
         """End the run, also after Ctrl-C or a failure."""
+
+
+@dataclass
+class Download(Page):
+    """A request of an add-on's own. Its outcome is "visit" for any 2xx, and it is never read."""
+
+    too_large: bool = False  # then `body` is the start of it
+
+
+@dataclass
+class Table:
+    """Results for run.tables, which `export` and `report` show."""
+
+    columns: list[str]
+    rows: Callable[[], Iterable[Sequence[object]]]  # may be called before the add-on's finish()
+
+
+class Fetcher(Protocol):
+    """What run.replace("fetcher", factory) supplies. In asyncio it also has `async aclose()`."""
+
+    def fetch(self, page: Page) -> Awaitable[None] | None:
+        """Make one request, fill in the answer and call crawl.read(page). Or end the page."""
+
+    def close(self) -> None:
+        """Let go of everything, even while pages are in flight."""
+
+
+@runtime_checkable
+class ChromeFetcher(Fetcher, Protocol):
+    """What equip() gets in the Chrome templates."""
+
+    allowed: list[str]  # where Chrome may navigate, in the form of its URLAllowlist policy
+    on_start: list[Callable[[Any], None]]  # called with each new Selenium driver
+    loader: Callable[[Any, Page], None]  # loads and reads a page with a driver; may be wrapped

@@ -10,16 +10,20 @@ import os
 import re
 import ssl
 from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from functools import partial
 from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
+from weakref import WeakKeyDictionary
 
 import crawl
-from addons import Addon, Page, UsageError
-from addons._cookie_file import read_cookies
-from addons._text import decode
-from addons._urls import origin_of
+from addons import Addon, ChromeFetcher, Page, UsageError
+from addons._lib import actions
+from addons._lib.cookie_file import read_cookies
+from addons._lib.text import decode
+from addons._lib.urls import origin_of
 
 
 class Access(Addon):
@@ -30,6 +34,7 @@ class Access(Addon):
         add("--cookies", type=read_cookies, metavar="FILE", help="a Netscape cookies.txt")
         add("--proxy", type=proxy, metavar="URL", help="in place of the proxy variables")
         add("--ca-file", type=certificates, metavar="FILE", help="trust these certificates too")
+        actions.add_flag(parser)
 
     def setup(self) -> None:
         args = self.args
@@ -41,13 +46,20 @@ class Access(Addon):
             args.cookies = [cookie for cookie in args.cookies if self.is_ours(cookie["domain"])]
             if not args.cookies:
                 crawl.warn(f"Warning: the --cookies file has no live cookie for {self.run.host}.")
-        if self.run.has_chrome:
+        if crawl.HAS_BROWSER:
             if args.header:
                 raise UsageError("--header is refused: Chrome would send it to other hosts too")
             if args.ca_file:
-                raise UsageError("--ca-file is refused: Chrome trusts the system's certificates")
+                crawl.warn(
+                    "--ca-file serves only the add-ons' own requests, such as for robots.txt."
+                    " Chrome needs that certificate in its own store."
+                )
             if args.proxy and "@" in args.proxy:
                 raise UsageError("--proxy with a password is refused: Chrome cannot be given one")
+
+    def reject(self, url: str, depth: int) -> str | None:
+        has_login = self.args.cookies or "cookie" in dict(self.args.header)
+        return actions.rejection(url, depth) if has_login and not self.args.follow_actions else None
 
     def is_ours(self, domain: str) -> bool:
         host = f".{urlsplit(self.args.start_url).hostname}"
@@ -62,54 +74,55 @@ class Access(Addon):
     # ---- httpx ----
 
     def configure(self, session: Any) -> None:
-        import httpx  # a Chrome template needs it only with robots or sitemap
-
         if self.args.proxy:
             session.settings["proxy"] = self.args.proxy
         if self.args.ca_file:
-            session.settings["verify"] = context = httpx.create_ssl_context()
-            context.load_verify_locations(cadata=self.args.ca_file)
+            session.settings["verify"].load_verify_locations(cadata=self.args.ca_file)
         for cookie in self.args.cookies or []:
             session.cookies.jar.set_cookie(jar_cookie(cookie))
-        secrets = {name: as_bytes(value) for name, value in self.args.header}
+        if self.args.header or self.args.auth:
+            session.on_request.append(self.add_secrets)
+
+    def add_secrets(self, url: str, request: Any) -> None:
+        if not self.may_know_secrets(url):
+            return
+        for name, value in dict(self.args.header).items():
+            if name == "cookie" and name in request.headers:  # keep the site's own too
+                request.headers[name] = f"{as_bytes(value)}; {request.headers[name]}"
+            else:
+                request.headers[name] = as_bytes(value)
         if self.args.auth:
             token = base64.b64encode(os.fsencode(self.args.auth)).decode()
-            secrets["authorization"] = f"Basic {token}"
-        plain_request = session.request
-
-        def request(url: str) -> httpx.Request:
-            request: httpx.Request = plain_request(url)
-            for name, value in secrets.items() if self.may_know_secrets(url) else ():
-                if name == "cookie" and name in request.headers:  # keep the site's own too
-                    value += f"; {request.headers[name]}"
-                request.headers[name] = value
-            return request
-
-        session.request = request
+            request.headers["authorization"] = f"Basic {token}"
 
     # ---- Chrome ----
 
     def equip(self, fetcher: Any) -> None:
-        if not hasattr(crawl, "load"):
+        if not isinstance(fetcher, ChromeFetcher):
             return
         if self.args.proxy:
             arguments = [f"--proxy-server={self.args.proxy}", "--proxy-bypass-list=<-loopback>"]
             self.args.chrome_arg = [*self.args.chrome_arg, *arguments]
-        plain_load = crawl.load
+        if self.args.cookies:
+            fetcher.on_start.append(self.set_cookies)
+        if self.args.auth:
+            self.logged_in: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()  # the origins
+            fetcher.loader = partial(self.load_with_password, fetcher.loader)
 
-        def load(driver: Any, page: Page) -> None:
-            if not hasattr(driver, "logged_in"):  # a new Chrome
-                driver.logged_in = set()
-                driver.execute_cdp_cmd("Network.setCookies", {"cookies": self.args.cookies or []})
-            url, hops = page.url, page.hops.copy()
-            plain_load(driver, page)
-            wanted = page.status == 401 and self.args.auth and self.may_know_secrets(page.url)
-            if wanted and origin_of(page.url) not in driver.logged_in:
-                self.log_in(driver, page.url)
-                page.url, page.hops, page.outcome, page.note = url, hops, "", ""
-                plain_load(driver, page)
+    def set_cookies(self, driver: Any) -> None:
+        driver.execute_cdp_cmd("Network.setCookies", {"cookies": self.args.cookies})
 
-        crawl.load = load
+    def load_with_password(
+        self, load: Callable[[Any, Page], None], driver: Any, page: Page
+    ) -> None:
+        hops, origins = len(page.hops), self.logged_in.setdefault(driver, set())
+        load(driver, page)
+        is_wanted = page.status == 401 and self.may_know_secrets(page.url)
+        if is_wanted and origin_of(page.url) not in origins:
+            origins.add(origin_of(page.url))
+            self.log_in(driver, page.url)
+            page.reset(hops)
+            load(driver, page)
 
     def log_in(self, driver: Any, url: str) -> None:
         """Load a URL once with the password in it. Chrome then keeps it for that origin alone."""
@@ -120,7 +133,6 @@ class Access(Addon):
         )
         driver.get("about:blank")
         driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
-        driver.logged_in.add(origin_of(url))
 
 
 def as_bytes(text: str) -> str:

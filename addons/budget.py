@@ -23,9 +23,13 @@ class Budget(Addon):
         if self.args.max_requests is None and self.args.max_time is None:
             crawl.warn("The budget add-on has no limit: give --max-requests or --max-time.")
         if seconds := self.args.max_time:
-            timer = threading.Timer(seconds, self.run.stop, [f"--max-time {seconds:g}", True])
-            timer.daemon = True
-            timer.start()
+            self.timer = threading.Timer(seconds, self.run.stop, [f"--max-time {seconds:g}", True])
+            self.timer.daemon = True
+            self.timer.start()
+
+    def finish(self) -> None:
+        if self.args.max_time:
+            self.timer.cancel()
 
     def enough(self) -> str | None:
         limit = self.args.max_requests

@@ -6,7 +6,6 @@ Run:
 
 import csv
 import json
-import re
 import time
 from argparse import ArgumentParser
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,18 +15,20 @@ from typing import Any
 
 import crawl
 from addons import Addon
-from addons._files import check_writable, replacing
+from addons._lib.cells import for_spreadsheets
+from addons._lib.files import FileSet, check_writable
 
 FILES = (
     "pages.jsonl pages.csv items.csv links.csv rejected.jsonl crawled.txt queue.txt summary.json"
 )
 COLUMNS = "url, outcome, note, status, content_type, depth, referrer, fetched_at, elapsed"
-MAX_CELL = 32_000  # Excel breaks the row at 32,767 characters
 
 
 class Export(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--output", type=Path, default="output", metavar="DIR", help="(output)")
+        add = parser.add_argument
+        add("--output", type=Path, default="output", metavar="DIR", help="(output)")
+        add("--raw-csv", action="store_true", help="no apostrophes and no cut cells, for pandas")
 
     def setup(self) -> None:
         self.folder: Path = self.args.output
@@ -36,6 +37,11 @@ class Export(Addon):
         self.store = self.run.open_store()
 
     def finish(self) -> None:
+        with FileSet() as self.files:
+            self.write_all()
+        crawl.warn(f"Exported to {self.folder}")
+
+    def write_all(self) -> None:
         store = self.store
         self.write_lines("pages.jsonl", map(as_json, store.pages(f"{COLUMNS}, data")))
         self.write_pages_csv()
@@ -48,25 +54,27 @@ class Export(Addon):
         self.write_lines("rejected.jsonl", map(as_json, rejected))
         self.write_lines("crawled.txt", (page["url"] for page in store.pages("url")))
         self.write_lines("queue.txt", (row["url"] for row in store.urls("pending")))
+        for name, table in self.run.tables.items():
+            rows = ([*map(self.cell, row)] for row in table.rows())
+            self.write_csv(f"{name}.csv", table.columns, rows)
         self.write_lines("summary.json", [json.dumps(self.summary(), indent=2)])
-        crawl.warn(f"Exported to {self.folder}")
 
     def write_pages_csv(self) -> None:
         columns = COLUMNS.split(", ")
         keys = keys_of(page["data"] for page in self.store.pages("data"))
         rows = (
-            [*map(cell, map(page.get, columns)), *map(cell, map(page["data"].get, keys))]
+            [*map(self.cell, map(page.get, columns)), *map(self.cell, map(page["data"].get, keys))]
             for page in self.store.pages(f"{COLUMNS}, data")
         )
-        self.write_csv("pages.csv", header(columns, keys), rows)
+        self.write_csv("pages.csv", self.header(columns, keys), rows)
 
     def write_items_csv(self) -> None:
         keys = keys_of(item for _, item in self.items())
-        rows = ([url, *map(cell, map(item.get, keys))] for url, item in self.items())
+        rows = ([url, *map(self.cell, map(item.get, keys))] for url, item in self.items())
         if keys:
-            self.write_csv("items.csv", header(["page_url"], keys), rows)
+            self.write_csv("items.csv", self.header(["page_url"], keys), rows)
         else:
-            (self.folder / "items.csv").unlink(missing_ok=True)  # it would be an earlier crawl's
+            self.files.outdated.append(self.folder / "items.csv")
 
     def items(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for page in self.store.pages("url, data"):
@@ -93,12 +101,25 @@ class Export(Addon):
             "elapsed_seconds": round(time.monotonic() - self.run.started, 3),
         }
 
+    def header(self, columns: list[str], keys: list[str]) -> list[str]:
+        """Return the columns' names. A key of yours that is named like ours gets a prefix."""
+        yours = (f"data.{key}" if key in columns else key for key in keys)
+        return [*columns, *(str(self.cell(name)) for name in yours)]
+
+    def cell(self, value: object) -> object:
+        if isinstance(value, list | dict):
+            value = as_json(value)
+        if not isinstance(value, str):
+            return value
+        value = value.replace("\0", "\ufffd")  # at which CSV readers stop
+        return value if self.args.raw_csv else for_spreadsheets(value)
+
     def write_lines(self, name: str, lines: Iterable[str]) -> None:
-        with replacing(self.folder / name) as file:
+        with self.files.open(self.folder / name) as file:
             file.writelines(f"{line}\n" for line in lines)
 
     def write_csv(self, name: str, names: list[str], rows: Iterable[Sequence[object]]) -> None:
-        with replacing(self.folder / name, "utf-8-sig") as file:  # the mark tells Excel it is UTF-8
+        with self.files.open(self.folder / name, "utf-8-sig") as file:  # Excel needs the mark
             csv.writer(file).writerows(chain([names], rows))
 
 
@@ -110,21 +131,3 @@ def as_json(value: object) -> str:
 
 def keys_of(rows: Iterable[dict[str, Any]]) -> list[str]:
     return list({key: None for row in rows for key in row})
-
-
-def header(columns: list[str], keys: list[str]) -> list[str]:
-    """Return the columns' names. A key of yours that is named like one of ours gets a prefix."""
-    return [*columns, *(str(cell(f"data.{key}" if key in columns else key)) for key in keys)]
-
-
-def cell(value: object) -> object:
-    if isinstance(value, list | dict):
-        value = as_json(value)
-    if not isinstance(value, str):
-        return value
-    value = value.replace("\0", "\ufffd")
-    if len(value) > MAX_CELL:
-        value = value[:MAX_CELL] + "…"
-    # A spreadsheet would run this as a formula. After an apostrophe it is text.
-    is_formula = re.match(r"\s*[=+@-]|[\t\r]", value) and not re.fullmatch(r"-[\d.]+", value)
-    return f"'{value}" if is_formula else value

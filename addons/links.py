@@ -4,11 +4,10 @@ Run:
     python crawl.py https://example.com --with links
 """
 
-import crawl
 from addons import Addon, Page
 
 
 class Links(Addon):
     def record(self, page: Page) -> None:
-        for link in page.links:
-            crawl.say(f"  {link}")
+        for link in [] if self.run.quiet else page.links:
+            self.run.say(f"  {link}")

@@ -3,20 +3,24 @@
 Run:
     python crawl.py https://example.com --with metadata --select price=.price --select pdf=a@href
 
-Needs: pip install selectolax
+Needs: pip install turbohtml
 """
 
 import hashlib
 import re
 from argparse import ArgumentParser, ArgumentTypeError
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+import turbohtml
 
-import crawl
 from addons import Addon, Page
+from addons._lib.shown_text import own_texts, select, shown_text
+
+MAX_GROWTH = 3  # how many times the page's length the texts of one selector may be
 
 
 class Metadata(Addon):
+    parallel_scrape = True
+
     def options(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "--select",
@@ -28,34 +32,35 @@ class Metadata(Addon):
         )
 
     def scrape(self, page: Page) -> None:
-        tree = LexborHTMLParser(page.html)
-        base = crawl.resolve(first(select(tree, "base", "href")) or "", page.url) or page.url
-
-        def urls(css: str, attribute: str) -> list[str]:
-            found = (crawl.resolve(href, base) for href in select(tree, css, attribute) if href)
-            return [url for url in dict.fromkeys(found) if url]
-
         page.data |= {
-            "title": first(select(tree, "title:not(svg title)")),
-            "headings": select(tree, "h1, h2, h3, h4, h5, h6"),
-            "description": first(select(tree, "meta[name=description i]", "content")),
-            "canonical": first(urls("link[rel~=canonical i]", "href")),
-            "images": urls("img", "src"),
+            "title": first(texts(page, "title:not(svg title)")),
+            "headings": own_texts(page.tree, "h1, h2, h3, h4, h5, h6"),
+            "description": first(attributes(page, "meta[name=description i]", "content")),
+            "canonical": first(urls(page, "link[rel~=canonical i]", "href")),
+            "images": urls(page, "img", "src"),
             "content_hash": hashlib.sha256(page.html.encode(errors="replace")).hexdigest(),
         }
         for name, css, attribute in self.args.select:
-            page.data[name] = select(tree, css, attribute)
+            page.data[name] = attributes(page, css, attribute) if attribute else texts(page, css)
 
 
-def select(tree: LexborHTMLParser, css: str, attribute: str = "") -> list[str]:
-    nodes = {node.mem_id: node for node in tree.css(css)}.values()  # `a, a.x` finds some twice
-    if not attribute:
-        return [text_of(node) for node in nodes]
-    return [(n.attributes[attribute] or "").strip() for n in nodes if attribute in n.attributes]
+def texts(page: Page, css: str) -> list[str]:
+    found, room = [], MAX_GROWTH * len(page.html)
+    for element in select(page.tree, css):
+        found.append(shown_text(element))
+        if (room := room - len(found[-1])) < 0:  # matches within matches repeat each other
+            return own_texts(page.tree, css)
+    return found
 
 
-def text_of(node: LexborNode) -> str:
-    return " ".join(node.text().split())
+def attributes(page: Page, css: str, name: str) -> list[str]:
+    values = (element.attr(name) for element in select(page.tree, css))
+    return [value.strip() for value in values if value is not None]
+
+
+def urls(page: Page, css: str, name: str) -> list[str]:
+    found = (page.resolve(href) for href in attributes(page, css, name) if href)
+    return [url for url in dict.fromkeys(found) if url]
 
 
 def first(values: list[str]) -> str | None:
@@ -67,7 +72,7 @@ def selection(text: str) -> tuple[str, str, str]:
     if not found:
         raise ArgumentTypeError(f"{text} is not NAME=CSS or NAME=CSS@attr")
     try:
-        LexborHTMLParser("<p>").css(found[2])
-    except SelectolaxError:
+        turbohtml.parse("<p>").select(found[2])
+    except ValueError:
         raise ArgumentTypeError(f"{found[2]} is no CSS selector") from None
     return found[1].strip(), found[2], (found[3] or "").lower()

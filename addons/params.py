@@ -1,15 +1,21 @@
-"""Remove tracking parameters from URLs, so that a page is fetched once.
+"""Remove tracking parameters and session ids from URLs, so that a page is fetched once.
 
 Run:
     python crawl.py https://example.com --with params --strip-param sessionid
 """
 
+import re
 from argparse import ArgumentParser
 from urllib.parse import unquote_plus
 
 from addons import Addon
 
 TRACKERS = ["utm_*", "fbclid", "gclid"]
+# Not `sid` or `session`, which as often name a story or a talk.
+SESSION_IDS = re.compile(
+    r"j?session_?id|phpsessid|aspsessionid\w*|cfid|cftoken|oscsid|zenid|sessid", re.IGNORECASE
+)
+AFTER_SEMICOLON = re.compile(r";([^/;=?&]+)=[^/;?&]*")  # as in `/cart;jsessionid=2A.node1`
 
 
 class Params(Addon):
@@ -25,6 +31,10 @@ class Params(Addon):
         self.first: dict[tuple[str, ...], str] = {}  # the URL that stands for each shape
 
     def rewrite(self, url: str) -> str:
+        if ";" in url:
+            url = AFTER_SEMICOLON.sub(
+                lambda pair: "" if self.is_unwanted(pair[1]) else pair[0], url
+            )
         path, _, query = url.partition("?")
         if not query:
             return url
@@ -33,7 +43,8 @@ class Params(Addon):
         return self.first.get(shape(url), url)
 
     def is_unwanted(self, name: str) -> bool:
-        return name in self.names or name.startswith(self.prefixes)
+        is_named = name in self.names or name.startswith(self.prefixes)
+        return is_named or bool(SESSION_IDS.fullmatch(name))
 
     def queued(self, url: str) -> None:
         if self.args.ignore_query and "?" in url:

@@ -33,9 +33,8 @@ class Progress(Addon):
 
     def line(self) -> Text:
         run, done = self.run, len(self.run.visited)
-        pending = len(run.queue) + len(run.running) + len(run.postponed)
         speed = (done - self.done_before) / max(time.monotonic() - run.started, 0.001)
-        text = f"{done} done, {pending} pending, {run.errors} errors, {speed:.1f} pages/s"
+        text = f"{done} done, {run.pending} pending, {run.errors} errors, {speed:.1f} pages/s"
         return Text(text, "bold", no_wrap=True)
 
     def finish(self) -> None:

@@ -23,26 +23,12 @@ class Resume(Addon):
 
     def restore(self) -> None:
         """Every change here waits for the run's first commit, so a kill loses nothing."""
-        run, db = self.run, self.store.db
+        run = self.run
         if self.args.fresh:
-            for table in ("pages", "urls", "sitemaps"):
-                db.execute(f"DELETE FROM {table}")
+            self.store.clear()
         if self.args.retry_failed:
-            failed = "FROM pages WHERE outcome = 'error'"
-            db.execute(f"INSERT INTO urls SELECT url, 'pending', depth, referrer, '' {failed}")
-            db.execute(f"DELETE {failed}")
-
-        for page in self.store.pages("url, outcome"):
-            run.visited.add(page["url"])
-            run.errors += page["outcome"] == "error"
-            run.hooks.ask("queued", page["url"])
-
-        # The flags and robots.txt may have changed, so every unfinished URL is judged anew.
-        order = "depth, kind != 'pending', rowid"
-        rows = db.execute(f"SELECT url, depth, referrer FROM urls ORDER BY {order}").fetchall()
-        db.execute("DELETE FROM urls")
-        for url, depth, referrer in rows:
-            run.add(url, depth, referrer)
-        if run.visited or rows:
+            self.store.requeue_failed()
+        run.resume()
+        if run.visited or run.queue or run.rejected:
             done = f"Resuming {self.store.name}: {len(run.visited)} done, {len(run.queue)} pending."
             crawl.warn(done if run.queue else f"{done} To start over, use --fresh.")

@@ -5,26 +5,17 @@ Run:
 """
 
 import random
-import re
-import time
 from argparse import ArgumentParser
 
 import crawl
 from addons import Addon, Page
-from addons._retry_after import MAX_RETRY_AFTER, STATUSES, retry_after
-from addons._urls import origin_of
+from addons._lib.retry_after import MAX_RETRY_AFTER, STATUSES, retry_after
+from addons._lib.urls import origin_of
 
 MAX_PAUSE = 60  # seconds between two tries
 MAX_OFFLINE_PAUSE = 10
-# A fault's note starts with httpx's name for it, or with Chrome's.
-NO_CONNECTION = re.compile(
-    r"ConnectError(?!.*SSL)|ConnectTimeout|net::ERR_(CONNECTION_(REFUSED|FAILED|TIMED_OUT)"
-    r"|INTERNET_DISCONNECTED|NAME_|ADDRESS_UNREACHABLE|NETWORK_CHANGED|PROXY_CONNECTION)"
-)
-BROKEN_OFF = re.compile(
-    r"\w*Timeout|(Read|Write|RemoteProtocol|Proxy)Error|ConnectError.*EOF|net::ERR_(CONNECTION_"
-    r"|TIMED_OUT|EMPTY_RESPONSE|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED|HTTP2_)"
-)
+NO_CONNECTION = ("dns", "connect", "unreachable")  # values of page.fault
+TRANSIENT = (*NO_CONNECTION, "timeout", "dropped")
 
 
 class Retry(Addon):
@@ -45,27 +36,27 @@ class Retry(Addon):
             self.reached |= {origin_of(page["url"]) for page in pages if page["status"]}
 
     def hold(self, page: Page) -> float:
-        return self.paused_until.get(crawl.host_of(page.url), 0) - time.monotonic()
+        return self.paused_until.get(crawl.host_of(page.url), 0) - self.run.clock()
 
     def answered(self, page: Page) -> None:
         if page.status:
             self.reached.add(origin_of(page.url))
             self.offline_since = None
-        if 0 < (seconds := retry_after(page)) <= MAX_RETRY_AFTER:
+        if 0 < (seconds := retry_after(page.status, page.headers)) <= MAX_RETRY_AFTER:
             host = crawl.host_of(page.url)
-            self.paused_until[host] = time.monotonic() + max(seconds, self.hold(page))
+            self.paused_until[host] = self.run.clock() + max(seconds, self.hold(page))
 
     def retry(self, page: Page) -> float | None:
-        if NO_CONNECTION.match(page.note) and self.may_be_offline(page):
+        if page.fault in NO_CONNECTION and self.may_be_offline(page):
             return self.wait_for_network()
         spent = self.retries.pop(page.first_url, 0)
-        if (seconds := retry_after(page)) > MAX_RETRY_AFTER:
+        if (seconds := retry_after(page.status, page.headers)) > MAX_RETRY_AFTER:
             page.note += (
                 f"; Retry-After of {seconds:.0f} s is over the limit of {MAX_RETRY_AFTER} s"
             )
             return None
-        passing = NO_CONNECTION.match(page.note) or BROKEN_OFF.match(page.note)
-        if spent >= self.args.retries or not (passing or page.status in STATUSES):
+        may_pass = page.fault in TRANSIENT or page.status in STATUSES
+        if spent >= self.args.retries or not may_pass:
             return None
         self.retries[page.first_url] = spent + 1
         return min(2.0**spent, MAX_PAUSE) * random.uniform(1, 1.25)
@@ -78,9 +69,9 @@ class Retry(Addon):
         """Return when to try again. These tries are free, and any answer ends the wait."""
         limit = self.args.network_wait
         if self.offline_since is None:
-            self.offline_since = time.monotonic()
+            self.offline_since = self.run.clock()
             crawl.warn(f"No connection. Waiting up to {limit:g} s for the network.")
-        waited = time.monotonic() - self.offline_since
+        waited = self.run.clock() - self.offline_since
         if waited >= limit:
             self.run.stop(f"no network for {limit:g} s")
         return float(min(1 + waited / 2, MAX_OFFLINE_PAUSE, limit - waited))

@@ -15,8 +15,8 @@ from protego import Protego
 
 import crawl
 from addons import Addon, Page, Postpone
-from addons._robots_txt import lines_of, robots_files
-from addons._urls import origin_of
+from addons._lib.robots_txt import lines_of
+from addons._lib.urls import origin_of
 
 MAX_CRAWL_DELAY = 600  # seconds; a site that asks for more is not crawled
 
@@ -29,6 +29,7 @@ class Robots(Addon):
         self.delays: dict[str, float] = {}  # by host
         self.closed: dict[str, str] = {}  # the origins that must not be crawled now, and why
         self.lock = threading.Lock()
+        self.client = self.run.open_client()
 
     def prepare(self, url: str) -> Callable[[], None] | None:
         origin = origin_of(url)
@@ -42,14 +43,15 @@ class Robots(Addon):
         return self.delays.get(crawl.host_of(page.url), 0)
 
     def learn(self, origin: str) -> None:
-        file = robots_files(self.run).get(origin)
+        file = self.client.robots_txt(origin)
         with self.lock:
             if origin in self.rules or origin in self.closed:
                 pass  # another worker was first
             elif not 200 <= file.status < 500:
                 self.close(origin, "robots.txt is unreachable", file.note)
             else:
-                self.adopt(origin, Protego.parse("\n".join(map(self.mark, lines_of(file)))))
+                lines = map(self.mark, lines_of(file.body, file.too_large))
+                self.adopt(origin, Protego.parse("\n".join(lines)))
         if origin in self.closed:
             raise Postpone(self.closed[origin])
 

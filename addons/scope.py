@@ -5,16 +5,18 @@ Run:
 """
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError
-from http.cookiejar import DefaultCookiePolicy
+from argparse import ArgumentParser
 from typing import Any
 
 import crawl
-from addons import Addon, Page
-from addons._urls import segments_of
+from addons import Addon, ChromeFetcher, Page
+from addons._lib.flags import pattern, words
+from addons._lib.urls import segments_of
 
 
 class Scope(Addon):
+    parallel_scrape = True
+
     def options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--subdomains", action="store_true", help="crawl the host's subdomains")
         repeatable: list[tuple[str, Any, str, str]] = [
@@ -33,15 +35,15 @@ class Scope(Addon):
         self.skip, self.only = words(self.args.skip_ext), words(self.args.only_ext)
 
     def equip(self, fetcher: Any) -> None:
-        crawl.HTML_TYPES.extend(words(self.args.content_type))
-        crawl.IGNORED_EXTENSIONS.difference_update(words(self.args.only_ext))
-        if self.args.subdomains and hasattr(fetcher, "allowed"):  # where Chrome may navigate
+        reader, is_crawlable = self.reader, self.reader.is_crawlable
+        if types := words(self.args.content_type):
+            reader.html_types = [*reader.html_types, *types]
+        if named := tuple(f".{extension}" for extension in words(self.args.only_ext)):
+            reader.is_crawlable = lambda url: (
+                is_crawlable(url) or url.partition("?")[0].lower().endswith(named)
+            )
+        if self.args.subdomains and isinstance(fetcher, ChromeFetcher):
             fetcher.allowed = [place.replace(".", "", 1) for place in fetcher.allowed]
-
-    def configure(self, session: Any) -> None:
-        """Python would send a cookie that names no domain to subdomains too. Browsers don't."""
-        strict = DefaultCookiePolicy.DomainStrictNonDomain
-        session.cookies.jar.set_policy(DefaultCookiePolicy(strict_ns_domain=strict))
 
     def owns(self, url: str) -> bool:
         return bool(self.args.subdomains) and crawl.host_of(url).endswith(f".{self.run.host}")
@@ -61,18 +63,16 @@ class Scope(Addon):
             return "--only-ext"
         return None
 
+    def more_links(self, page: Page) -> list[str] | None:
+        if "xml" not in page.content_type:
+            return None
+        return crawl.find_links(close_empty_tags(page.html), page.url, page.encoding, self.reader)
+
     def scrape(self, page: Page) -> None:
-        if "xml" in page.content_type:  # read as HTML, `<script/>` would hide all that follows
-            page.html = re.sub(r"<(script|textarea|iframe)\b([^<>]*)/>", r"<\1\2></\1>", page.html)
+        if "xml" in page.content_type:
+            page.html = close_empty_tags(page.html)
 
 
-def pattern(text: str) -> re.Pattern[str]:
-    try:
-        return re.compile(text)
-    except (re.error, OverflowError) as error:
-        raise ArgumentTypeError(f"{text} is no regular expression: {error}") from None
-
-
-def words(values: list[str]) -> set[str]:
-    """Split `zip,.mp4, *.gz` into bare words."""
-    return {word.lstrip("*.") for word in re.findall(r"[^,\s]+", ",".join(values))}
+def close_empty_tags(xhtml: str) -> str:
+    """Read as HTML, `<script/>` would hide all that follows."""
+    return re.sub(r"<(script|textarea|iframe)\b([^<>]*)/>", r"<\1\2></\1>", xhtml)

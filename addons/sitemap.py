@@ -7,22 +7,20 @@ Run:
 Needs: pip install defusedxml httpx
 """
 
-import io
 import re
 from argparse import ArgumentParser
-from collections.abc import Iterator
 from contextlib import suppress
-
-from defusedxml.ElementTree import ParseError, iterparse
+from os.path import isfile
+from xml.etree.ElementTree import ParseError
 
 import crawl
 from addons import Addon, Postpone, UsageError
-from addons._http import downloader
-from addons._robots_txt import lines_of, robots_files
-from addons._text import decode
-from addons._urls import origin_of
+from addons._lib.robots_txt import lines_of
+from addons._lib.sitemap_file import entries
+from addons._lib.urls import origin_of
 
 MAX_BYTES = 50 * 2**20  # the protocol's limit, after decompression
+SITEMAP_LINE = re.compile(r"\s*sitemap\s*:\s*([^\s#]+)", re.IGNORECASE)
 MAX_NESTING = 5  # indexes within indexes
 
 
@@ -33,6 +31,12 @@ class Sitemap(Addon):
         )
 
     def setup(self) -> None:
+        for name in filter(isfile, self.args.sitemap):
+            advice = f"--sitemap reads from the site. For the local file: --with urls --urls {name}"
+            if not name.endswith((".xml", ".gz")):  # the site may well have one of the same name
+                raise UsageError(advice)
+            crawl.warn(advice)
+        self.client = self.run.open_client()
         self.named = [crawl.resolve(url, self.args.start_url) for url in self.args.sitemap]
         if "" in self.named:
             raise UsageError(f"--sitemap {self.args.sitemap[self.named.index('')]} is no web URL")
@@ -45,8 +49,8 @@ class Sitemap(Addon):
 
     def discover(self) -> list[str]:
         origin = origin_of(self.args.start_url)
-        file = robots_files(self.run).get(origin)
-        lines = (re.match(r"(?i)\s*sitemap\s*:\s*([^\s#]+)", line) for line in lines_of(file))
+        file = self.client.robots_txt(origin)
+        lines = map(SITEMAP_LINE.match, lines_of(file.body, file.too_large))
         urls = [crawl.resolve(line[1], file.url) for line in lines if line]
         return [url for url in urls if url] or [f"{origin}/sitemap.xml"]
 
@@ -58,21 +62,21 @@ class Sitemap(Addon):
         try:
             if nesting > MAX_NESTING:
                 raise ValueError(f"indexes are nested more than {MAX_NESTING} deep")
-            file = downloader(self.run).get(url, MAX_BYTES, lambda url: self.refuse(url, hosts))
+            file = self.client.get(url, MAX_BYTES, lambda url: self.refuse(url, hosts))
             if file.outcome != "visit":
                 raise ValueError(file.note)
             if file.too_large:
                 raise ValueError(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
             is_index = False
-            for kind, location in entries(file.content):
+            for kind, location in entries(file.body):
                 target = crawl.resolve(location, file.url)
                 if target and kind == "sitemap":
                     is_index = True
                     self.read(target, hosts, nesting + 1)
-                elif crawl.is_crawlable(target):
+                elif self.reader.is_crawlable(target):
                     self.run.add(target, 1, url)
             if self.run.store and not is_index:  # a resumed run then skips it
-                self.run.store.commit(sitemap=url)
+                self.run.store.add_sitemap(url)
         except (ValueError, LookupError, ParseError) as problem:
             crawl.warn(f"Warning: cannot read the sitemap {url}: {problem}")
         self.run.save()
@@ -80,36 +84,6 @@ class Sitemap(Addon):
     def refuse(self, url: str, hosts: set[str]) -> str:
         if not self.run.is_internal(url):
             return "" if crawl.host_of(url) in hosts else f"{url} is on another host"
-        self.run.pacer.prepare_now(url)
-        reason = self.run.objection(url, 0)  # at depth 0, filters for pages do not apply
+        self.run.prepare(url)
+        reason = self.run.rejection(url, 0)  # at depth 0, filters for pages do not apply
         return reason and f"rejected by {reason}"
-
-
-def entries(content: bytes) -> Iterator[tuple[str, str]]:
-    """Yield each entry's kind, "url" or "sitemap", and its location."""
-    text = decode(content).lstrip()
-    if not text.startswith("<"):
-        urls = re.findall(r"(?im)^[ \t]*(https?://.*)", text.replace("\r", "\n"))
-        if not urls:
-            raise ValueError("it is neither XML nor a list of URLs")
-        yield from (("url", url) for url in urls)
-        return
-    # Sitemaps should be UTF-8. If this one is not, its XML declaration may say what it is.
-    source = io.BytesIO(content.lstrip()) if "\ufffd" in text else io.StringIO(text)
-    path: list[str] = []
-    for event, element in iterparse(source, ("start", "end")):
-        if event == "start":
-            path.append(element.tag)
-            if name(path[0]) not in ("urlset", "sitemapindex"):
-                raise ValueError(f"it is no sitemap, but <{name(path[0])}>")
-            continue
-        # An image's or a video's <loc> lies deeper, or in a namespace of its own.
-        is_loc = len(path) == 3 and path[2] == path[1].removesuffix(name(path[1])) + "loc"
-        if is_loc and (location := (element.text or "").strip()):
-            yield name(path[1]), location
-        path.pop()
-        element.clear()
-
-
-def name(tag: str) -> str:
-    return tag.rpartition("}")[2]

@@ -31,8 +31,10 @@ class Throttle(Addon):
 
     def answered(self, page: Page) -> None:
         host, gap = crawl.host_of(page.url), self.delay(page)
+        if page.status == 403 and page.url in self.run.guessed:
+            return  # a server often forbids a folder's listing, with no objection to the crawl
         if page.status in OBJECTIONS:
-            gap = max(self.run.hooks.ask("delay", page))  # Crawl-delay may be the larger
+            gap = self.run.gap(page)  # Crawl-delay may be the larger
             self.slowed[host] = min(max(gap * 2, 0.25), MAX_SLOWED_DELAY)
         elif 200 <= page.status < 500:
             self.slowed[host] = gap / 2 if gap > 0.1 else 0

@@ -5,10 +5,11 @@ Run:
 """
 
 from argparse import ArgumentParser
+from collections import Counter
 
 import crawl
 from addons import Addon
-from addons._urls import segments_of
+from addons._lib.urls import segments_of
 
 REPEATS = 4  # /2001/01/01/01 is a date, but /a/b/a/b/a/b/a/b is a trap
 
@@ -44,7 +45,11 @@ class Traps(Addon):
 
 
 def repeats_itself(segments: list[str]) -> bool:
-    """Return whether some run of up to ten segments comes REPEATS times in a row."""
+    """Return whether a path has gone round in circles, as relative links can make it."""
+    # Links such as `www.one.test/` lack their scheme, and count as one name.
+    counts = Counter("www." if name.startswith("www.") else name for name in segments)
+    if any(count >= REPEATS * (2 if name.isdecimal() else 1) for name, count in counts.items()):
+        return True
     return any(
         segments[start : start + size * REPEATS] == segments[start : start + size] * REPEATS
         for size in range(1, 11)

@@ -2,51 +2,71 @@
 
     python crawl.py https://example.com
 
-Put your own code in scrape(), just below. `--help` lists the options.
+Put your own code in scrape(), just below. `--help` lists the options. The sections, in order:
+
+    Make it yours     a few constants, and scrape()
+    Pages and state   Page, and CrawlState with the queue and the rules
+    Engine            a pool of threads, each driving a Chrome
+    Running           pages() for Python programs, main() and the flags
+
+The rest is seldom edited:
+
+    Output            the lines and the summary
+    Fetching          starting Chrome, and loading a page in it
+    Reading           from an answer's bytes to its links and data
+    Browser rules     URLs, markup and encodings
 """
 
 # /// script
 # requires-python = ">=3.10"
 # dependencies = [
-#     "selenium>=4.32.0", "webdriver-manager>=4.0.2", "beautifulsoup4>=4.13.4", "colored>=2.3.0"
+#     "selenium>=4.32.0", "webdriver-manager>=4.0.2", "beautifulsoup4>=4.13.4", "colored>=2.3.0",
+#     "w3lib>=2.5.0; python_version < '3.11'", "w3lib>=2.6.0; python_version >= '3.11'",
 # ]
 # ///
 
 from __future__ import annotations
 
 import argparse
-import codecs
+import errno
+import io
 import json
 import os
 import re
+import select
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import traceback
-from collections import Counter, OrderedDict, defaultdict
+from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from html.entities import html5
 from importlib import import_module
 from ipaddress import IPv6Address
 from pathlib import Path
-from typing import Any, TextIO
+from threading import Lock, current_thread, main_thread
+from typing import Any, NoReturn, TextIO
 from urllib.parse import quote, unquote, urlsplit
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, ParserRejectedMarkup
 from bs4.filter import SoupStrainer
 from colored import fore, stylize
-from selenium.common import WebDriverException
+from selenium.common import TimeoutException, WebDriverException
 from selenium.webdriver import ChromeOptions, ChromeService, Proxy, Remote
 from selenium.webdriver.remote.client_config import ClientConfig
+from urllib3.exceptions import ReadTimeoutError
+from w3lib.encoding import (
+    html_to_unicode,
+    resolve_encoding,
+)
 
 # ==== Make it yours ====
 
@@ -60,18 +80,267 @@ ADDONS: tuple[str, ...] = ()  # loaded on every run, as if named by --with
 
 
 def scrape(page: Page) -> None:
-    """Take what you want from an HTML page. Several threads call this at once.
+    """Take what you want from a page. Several threads call this at once.
 
-    For example:  page.data["title"] = page.soup.title.string
+    page.data["title"] = page.soup.title.string    # keep a result
+    page.links.clear()                             # follow none of the page's links
+    page.enqueue("/shop/", topic="plants")         # follow this one, and hand on page.meta
     page.driver is the live browser. Links that you reveal with it are followed.
     """
 
 
+# ==== Pages and state: the same in all four templates ====
+
+
+@dataclass
+class Page:
+    """A claimed URL and what came of it."""
+
+    url: str  # moves on with each redirect
+    depth: int = 0  # clicks from the start
+    referrer: str = ""
+    hops: list[tuple[str, int]] = field(default_factory=list)  # each redirect's URL and status
+    status: int = 0
+    headers: dict[str, str] = field(default_factory=dict)  # names are in lower case
+    outcome: str = ""  # "visit", "skip" or "error"; empty until `url` is fetched
+    note: str = ""
+    html: str = ""
+    links: list[str] = field(default_factory=list)  # what will be followed; scrape() may change it
+    data: dict[str, Any] = field(default_factory=dict)  # scrape()'s results
+    driver: Any = None  # in the Chrome templates, the live browser
+    body: bytes = b""
+    fault: str = ""  # the kind of failure in one word, such as "connect", "timeout" or "tls"
+    meta: dict[str, Any] = field(default_factory=dict)  # what enqueue() handed on to this page
+    enqueued: dict[str, dict[str, Any]] = field(default_factory=dict)  # URL: meta to hand on
+    any_type: bool = False  # whether it is scraped even if it is not HTML
+    encoding: str = ""
+    location: str = ""  # in a browser, the address bar, which scripts can change
+    request_headers: dict[str, str] = field(default_factory=dict)  # for the next request only
+    extras: dict[str, Any] = field(default_factory=dict)  # what add-ons note about it
+    reader: Reader = field(default_factory=lambda: Reader(), repr=False, compare=False)
+
+    def enqueue(self, href: str, /, **meta: Any) -> None:
+        """Follow this link too. Its page will find the keywords in page.meta."""
+        if (url := self.resolve(href)) and not self.enqueued.get(url):
+            self.enqueued[url] = plain_values(meta)
+
+    def resolve(self, href: str) -> str:
+        """Return the URL that an href on this page leads to, or "" if it is not a web address."""
+        return resolve(href, self.base, self.encoding or "utf-8")
+
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+    @cached_property
+    def soup(self) -> BeautifulSoup:
+        return make_soup(self.html)
+
+    @cached_property
+    def tree(self) -> Any:
+        """The page as a turbohtml document, which is many times quicker to build than `soup`."""
+        try:
+            return import_module("turbohtml").parse(self.html)
+        except ModuleNotFoundError:
+            sys.exit("page.tree needs: pip install turbohtml")
+
+    @cached_property
+    def base(self) -> str:
+        """The URL that the page's hrefs are relative to."""
+        hrefs = self.reader.find_hrefs(self.html)["base"] if BASE_TAG.search(self.html) else []
+        return base_url(hrefs, self.location or self.url, self.encoding or "utf-8")
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")
+
+    @property
+    def is_html(self) -> bool:
+        return any(kind in self.content_type.lower() for kind in self.reader.html_types)
+
+    @property
+    def wants_body(self) -> bool:
+        """Whether the status and the headers promise a body that is worth downloading."""
+        return 200 <= self.status < 300 and (self.any_type or self.is_html)
+
+    @property
+    def first_url(self) -> str:
+        return self.hops[0][0] if self.hops else self.url
+
+    def end(self, outcome: str, note: str = "", fault: str = "") -> None:
+        """Settle what the page's line will say."""
+        self.outcome, self.note, self.fault = outcome, note, fault
+
+    def accept(self, status: int, headers: dict[str, str]) -> bool:
+        """Judge a response by its head. Return whether its body is a page to read."""
+        self.status, self.headers = status, headers
+        if status in (301, 302, 303, 307, 308) and headers.get("location"):
+            self.redirect(escape(headers["location"], NOT_ASCII, "latin-1"))
+        elif not 200 <= status < 300:
+            self.end("error", f"HTTP {status}")
+        elif status in (204, 205):
+            self.end("skip", f"no content: HTTP {status}")
+        elif not self.wants_body:
+            self.end("skip", f"not HTML: {self.content_type.partition(';')[0] or 'no type given'}")
+        else:
+            return True
+        return False
+
+    def redirect(self, location: str) -> None:
+        """Move on to a redirect's target. If the chain ends here, its first URL takes the blame."""
+        target = resolve(location, self.url)
+        self.hops.append((self.url, self.status))
+        if len(self.hops) > MAX_REDIRECTS:
+            self.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
+        elif not (target and (self.any_type or self.reader.is_crawlable(target))):
+            self.end("skip", f"redirects to {target or location}")
+        self.url, self.status, self.headers = target, 0, {}
+        if self.outcome:
+            self.url, self.status = self.hops[0]
+
+    def reset(self, hops: int = 0) -> None:
+        """Get ready for another try: forget all that happened after the first `hops` redirects."""
+        url = self.hops[hops][0] if hops < len(self.hops) else self.url
+        kept = {name: getattr(self, name) for name in ("meta", "any_type", "extras", "reader")}
+        self.__dict__ = vars(Page(url, self.depth, self.referrer, self.hops[:hops], **kept))
+
+
+class CrawlState:
+    """Which URLs are waiting, in flight and done. It makes no request and needs no lock."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.host = host_of(options.start_url)
+        self.workers: int = options.workers
+        self.queue: OrderedDict[str, tuple[int, str]] = OrderedDict()  # URL: depth, referrer
+        self.running: dict[str, int] = {}  # URL: depth
+        self.visited: set[str] = set()
+        self.external: set[str] = set()
+        self.rejected: dict[str, str] = {}  # URL: reason
+        self.meta: dict[str, dict[str, Any]] = {}  # for the unfinished URLs that enqueue() named
+        self.taken = 0  # from the queue, in this run
+        self.errors = 0
+        self.reader = Reader()
+        self.quiet: bool = getattr(options, "quiet", False)
+        self.lines: deque[Page] | None = None  # pages() collects here what would be printed
+        self.start_page = Page(options.start_url)
+        self.started = time.monotonic()
+
+    def start(self) -> None:
+        self.add(self.options.start_url, 0, "")
+
+    def is_internal(self, url: str) -> bool:
+        return host_of(url) == self.host
+
+    def refuse(self, url: str, depth: int) -> str:
+        """Return why a URL must not be requested, or ""."""
+        if not self.is_internal(url):
+            return "external"
+        if len(url) > MAX_URL_LENGTH:
+            return "URL too long"
+        if self.options.max_depth is not None and depth > self.options.max_depth:
+            return "depth"
+        return ""
+
+    def add(self, url: str, depth: int, referrer: str) -> None:
+        """Queue a URL, unless it is known or a rule refuses it."""
+        if url in self.visited or url in self.queue or url in self.running:
+            return
+        reason = self.refuse(url, depth)
+        if reason == "external":
+            self.external.add(url)
+        elif reason:
+            self.rejected[url] = reason
+        else:
+            self.rejected.pop(url, None)
+            self.queue[url] = depth, referrer
+
+    def hand_on(self, url: str, meta: dict[str, Any]) -> None:
+        """Keep `meta` for a URL that is yet to be claimed. The first that is given holds."""
+        if (url in self.queue or url in self.rejected) and not self.meta.get(url):
+            self.meta[url] = meta
+
+    def claim(self) -> Iterator[Page]:
+        """Take a page from the queue for each free worker."""
+        while self.queue and len(self.running) < self.workers:
+            url, (depth, referrer) = next(iter(self.queue.items()))
+            # Depths are exact only if each level ends before the next begins.
+            by_levels = self.options.max_depth is not None
+            if by_levels and depth > min(self.running.values(), default=depth):
+                return
+            if self.taken == self.options.max_pages:
+                return
+            self.running[url] = depth
+            del self.queue[url]
+            self.taken += 1
+            page = Page(url, depth, referrer, reader=self.reader)
+            if url in self.meta:
+                page.meta, page.any_type = plain_values(self.meta[url]), not HAS_BROWSER
+            yield page
+
+    def follow(self, page: Page) -> bool:
+        """Return whether a redirect has moved the page to a URL that is to be fetched."""
+        return not page.outcome and not self.refuse(page.url, page.depth)
+
+    def record(self, page: Page) -> None:
+        """Report a fetched page and queue its links."""
+        if page.depth == 0:
+            self.start_page = page
+        if page.url != page.first_url and not self.record_redirect(page):
+            return
+        if page.enqueued:
+            page.links = list(dict.fromkeys([*page.links, *page.enqueued]))
+        for link in page.links:
+            self.add(link, page.depth + 1, page.url)
+        for link, meta in page.enqueued.items():
+            self.hand_on(link, meta)
+        self.report(page)
+
+    def record_redirect(self, page: Page) -> bool:
+        """Report the URL that redirected. Return whether the page now stands for its target."""
+        meta = self.meta.get(page.first_url)
+        first = Page(page.first_url, page.depth, page.referrer, status=page.hops[0][1])
+        first.end("skip", f"redirects to {page.url}")
+        self.report(first)
+
+        self.add(page.url, page.depth, page.referrer)
+        if meta is not None:
+            self.hand_on(page.url, meta)
+        if not page.outcome or page.url not in self.queue:
+            return False  # the target is refused, or was claimed already
+        if self.meta.get(page.url) != meta:
+            return False  # it waits for its own turn, with its own meta
+        self.running[page.url] = page.depth
+        del self.queue[page.url]
+        return True
+
+    def report(self, page: Page) -> None:
+        """Count a URL as done, and give it its line."""
+        self.running.pop(page.url, None)
+        self.meta.pop(page.url, None)
+        self.visited.add(page.url)
+        self.errors += page.outcome == "error"
+        if self.lines is not None:
+            self.lines.append(page)
+        elif page.outcome == "error" or not self.quiet:
+            print_page(page)
+
+    def after_last_page(self) -> None:
+        """Only add-ons have work to do here."""
+
+    def finish(self, why_stopped: str) -> int:
+        """End the run and return its exit code."""
+        if self.lines is None:
+            print_summary(self, why_stopped)
+        return 0
+
+
 # ==== Engine: a pool of threads, each driving a Chrome ====
 
+TEMPLATE_NAME, IS_ASYNC, HAS_BROWSER = "selenium-threaded", False, True  # what this script is
 
-def crawl(state: CrawlState, fetcher: Fetcher) -> None:
-    """Threads fetch the pages. Only this one, the main thread, changes the state."""
+
+def finished_pages(state: CrawlState, fetcher: Fetcher) -> Iterator[Page]:
+    """Threads fetch the pages. Only this one, the calling thread, changes the state."""
 
     def visit(page: Page) -> Page:
         fetcher.fetch(page)
@@ -85,8 +354,15 @@ def crawl(state: CrawlState, fetcher: Fetcher) -> None:
         # Windows notices Ctrl-C only between waits, hence the timeout.
         done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
         for future in done:
-            state.record(future.result())
+            state.record(page := future.result())
+            yield page
     pool.shutdown()
+
+
+def crawl(state: CrawlState, fetcher: Fetcher) -> None:
+    """Run the engine to its end."""
+    for _ in finished_pages(state, fetcher):
+        pass
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -96,12 +372,334 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_chrome_options(parser)
 
 
-# ==== Chrome: the same in selenium and selenium-threaded ====
+# ==== Running from Python: the same in all but asyncio ====
+
+
+def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> Iterator[Page]:
+    """Crawl, and yield a page for each line that the command would print.
+
+    for page in pages("https://example.com", max_pages=50, addons=["polite"]): ...
+    """
+    with prepared_crawl(start_url, scrape, flags) as (state, fetcher):
+        state.lines = deque()
+        state.start()
+        for _ in finished_pages(state, fetcher):
+            while state.lines:  # a redirect gives two
+                yield state.lines.popleft()
+        state.after_last_page()
+
+
+# ==== Running: the same in all four templates ====
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    with signals_to(interrupt):
+        try:
+            state, fetcher = build(*parse_options())
+        except ValueError as error:  # something is wrong with the environment
+            warn(str(error))
+            sys.exit(2)
+        try:
+            run(state, fetcher)
+        except SystemExit as stop:  # a signal, a closed pipe, or a message from a part that failed
+            abort(state, stop.code)
+        with signals_to(drop_stalled_output):
+            sys.exit(state.finish(""))
+
+
+def build(options: argparse.Namespace, host: Any) -> tuple[CrawlState, Fetcher]:
+    """Return a run's state and fetcher. With add-ons, their host supplies both."""
+    return host.build(options) if host else (CrawlState(options), Fetcher(options))
+
+
+def run(state: CrawlState, fetcher: Fetcher) -> None:
+    try:
+        state.start()
+        crawl(state, fetcher)
+        state.after_last_page()
+    finally:
+        with signals_to(drop_stalled_output):  # nothing may cut the clean-up short
+            fetcher.close()
+
+
+def parse_options(arguments: list[str] | None = None) -> tuple[argparse.Namespace, Any]:
+    """Return the options, and the add-on host if any add-on is named.
+
+    It reads the command line, and exits if that is wrong. Given `arguments`, it raises instead.
+    """
+    make_parser = argparse.ArgumentParser if arguments is None else RaisingParser
+    early = make_parser(add_help=False, allow_abbrev=False)
+    early.add_argument(
+        "--with", dest="addons", action="append", default=[*ADDONS], metavar="NAME[,NAME]",
+        help="load add-ons, by name or by path",
+    )  # fmt: skip
+    about = (__doc__ or "").partition("\n")[0]
+    parser = make_parser(
+        description=about, parents=[early], add_help=arguments is None, allow_abbrev=False
+    )
+    add = parser.add_argument
+    add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
+    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help="per page (10)")
+    add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
+    add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
+    add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")
+    add("--quiet", action="store_true", help="print only the errors and the counts")
+    add_options(parser)
+    names = early.parse_known_args(arguments)[0].addons
+    host = load_addons(names, parser) if names else None
+
+    options, unknown = parser.parse_known_args(arguments)
+    try:
+        check_options(options, unknown)
+    except ValueError as error:
+        parser.error(str(error))
+    return options, host
+
+
+# Most crawlers never edit anything below this line, so you can stop reading here.
+
+# ---- Checking the options ----
+
+
+def check_options(options: argparse.Namespace, unknown: list[str]) -> None:
+    """Raise ValueError if the options are unusable. No value is echoed: it may be a password."""
+    if unknown:
+        flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
+        raise ValueError(f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)")
+    options.start_url = checked_start_url(options.start_url.strip())
+    if not re.fullmatch("[!-~]([ -~]*[!-~])?", options.user_agent):
+        raise ValueError("--user-agent must be one line of ASCII, with no space at either end")
+    allow_open_files(options.workers)
+
+
+def checked_start_url(typed: str) -> str:
+    has_password = re.match(r"(\w+:[/\\]*)?[^/?#]*:[^/?#]*@", typed)
+    if has_password:
+        raise ValueError(
+            "START_URL must not hold a password: use --with access --auth USER:PASSWORD"
+        )
+    if url := resolve(typed):
+        return url
+    starts_with_host = re.fullmatch(r"[\w.-]+(:\d+)?([/?#][^@]*)?", typed)
+    if starts_with_host and resolve(f"https://{typed}"):
+        raise ValueError(f"START_URL is no http or https URL: try https://{typed}")
+    raise ValueError("START_URL is no http or https URL")
+
+
+def allow_open_files(workers: int) -> None:
+    """Raise the limit on open files as far as the workers may need, since sockets count too."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 4 * workers + 256  # a worker may keep connections to several origins
+        allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+        if allowed < workers + 40:  # the rest are for the program itself
+            raise ValueError(f"--workers {workers} needs more open files than ulimit -n allows")
+        if 0 <= soft < allowed:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+
+
+def number(low: float, high: float = 1e9) -> Callable[[str], float]:
+    """Return an argparse type for numbers in a range, whole ones if `low` is whole."""
+
+    def number(text: str) -> float:
+        if not low <= (value := type(low)(text)) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high:,.0f}")
+        return value
+
+    return number
+
+
+def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
+    """Return the add-on host, from the addons folder beside this script or one above it."""
+    here = Path(__file__).resolve().parent
+    folders = [str(path) for path in (here, here.parent) if (path / "addons/_core").is_dir()]
+    if not folders:
+        parser.error(f"add-ons need the project's addons folder, 1.1 or later: copy it into {here}")
+    if folders[0] not in sys.path:
+        sys.path.insert(0, folders[0])
+    sys.modules["crawl"] = sys.modules[__name__]  # add-ons import this script by that name
+    return import_module("addons._host").load(names, parser)
+
+
+# ---- Inside another program ----
+
+
+class RaisingParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(message)
+
+
+def as_arguments(flags: dict[str, Any]) -> Iterator[str]:
+    """Spell keywords as flags: `max_pages=5` is `--max-pages=5`, and a list repeats its flag."""
+    for name, given in flags.items():
+        flag = "--with" if name == "addons" else f"--{name.replace('_', '-')}"
+        for value in given if isinstance(given, list | tuple | set) else [given]:
+            if value is not None and value is not False:
+                yield flag if value is True else f"{flag}={value}"
+
+
+@contextmanager
+def prepared_crawl(
+    start_url: str, scrape: Scraper | None, flags: dict[str, Any]
+) -> Iterator[tuple[CrawlState, Fetcher]]:
+    """Set up a run and finish it, however the block ends. Raise where the command would exit."""
+    if scrape is not None and not callable(scrape):
+        raise ValueError("scrape must be a function")
+    try:
+        state, fetcher = build(*parse_options([*as_arguments(flags), "--", str(start_url)]))
+        state.reader.scrape = scrape or state.reader.scrape
+        why_stopped = "interrupted"
+        try:
+            yield state, fetcher
+            why_stopped = ""
+        finally:
+            fetcher.close()
+            if state.finish(why_stopped) == 1:
+                sys.exit("An add-on could not finish: standard error says why.")
+    except SystemExit as stop:
+        if isinstance(stop.code, str):  # a message from a part that failed
+            raise RuntimeError(stop.code) from None
+        raise
+
+
+# ---- Signals ----
+
+
+@contextmanager
+def signals_to(handler: Any) -> Iterator[None]:
+    """Send Ctrl-C, SIGTERM and SIGHUP to a handler for a while, if this is the main thread."""
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)  # the terminal was closed, and this is not under nohup
+    with ExitStack() as undo:
+        for number in numbers if current_thread() is main_thread() else []:
+            undo.callback(signal.signal, number, signal.signal(number, handler) or signal.SIG_DFL)
+        yield
+
+
+def interrupt(signal_number: int, frame: object) -> None:
+    """Turn a signal into an exit with the code that shells expect."""
+    if not isinstance(sys.exc_info()[1], SystemExit):  # unless already on the way out
+        sys.exit(128 + signal_number)
+
+
+def abort(state: CrawlState, cause: str | int | None) -> None:
+    """Print the summary and exit, without waiting for the pages in flight."""
+    code = 1 if isinstance(cause, str) else cause or 0
+    with signals_to(drop_stalled_output):
+        try:
+            if isinstance(cause, str):
+                warn(cause)
+            verdict = state.finish("failed" if code == 1 else "interrupted")
+            code = code or verdict
+        finally:
+            # In a thread or a notebook the process is not ours to end.
+            is_ours = current_thread() is main_thread() and sys.stdout is sys.__stdout__
+            (os._exit if is_ours else sys.exit)(code)
+
+
+# ==== Output: the same in all four templates ====
+
+COLORS = {"visit": "green", "skip": "yellow", "error": "red"}
+CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+
+
+def say(text: str, label: str = "", file: TextIO | None = None) -> None:
+    """Print a line. The text may come from a site, so its control characters are spelled out."""
+    file = file or sys.stdout
+    if getattr(sys.exc_info()[1], "code", 0) in (129, 130, 143):  # on the way out after a signal
+        drop_stalled_output()
+    try:
+        file.write(label + CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
+        file.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
+        sys.exit(0 if error.errno in (errno.EPIPE, CLOSED_PIPE) else f"Cannot print: {error}")
+
+
+def warn(text: str) -> None:
+    say(text, file=sys.stderr)
+
+
+def drop_stalled_output(*_: object) -> None:
+    """Discard the output if its reader has stopped reading, which would hold up an exit."""
+    for descriptor in (1, 2):
+        with suppress(OSError):  # Windows cannot tell
+            if not select.select([], [descriptor], [], 1)[1]:
+                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+
+
+def describe(error: BaseException) -> str:
+    """Return an exception's kind and message, in the system's words if a connection failed."""
+    cause: BaseException | None = error
+    while cause and not (isinstance(cause, ConnectionError) and cause.errno):
+        cause = cause.__cause__ or cause.__context__
+    text = " ".join(str(cause or error).split())
+    if cause and sys.platform != "win32":  # there, strerror knows no socket errors
+        text = os.strerror(getattr(cause, "errno", 0))
+    return f"{type(error).__name__}: {text[:400]}".removesuffix(": ")
+
+
+def print_page(page: Page) -> None:
+    note = page.note
+    if page.outcome == "error" and page.referrer:
+        note += f"; linked from {page.referrer}"
+    label = stylize(page.outcome, fore(COLORS[page.outcome])) + " " * (6 - len(page.outcome))
+    say(f"{page.url} ({note})" if note else page.url, label)
+    if page.data:
+        is_unicode = (sys.stdout.encoding or "utf-8").lower() == "utf-8"
+        say("  " + json.dumps(page.data, ensure_ascii=not is_unicode))
+
+
+def print_summary(state: CrawlState, why_stopped: str) -> None:
+    say("")
+    say(f"Visited: {len(state.visited)}")
+    say(f"Errors: {state.errors}")
+    if pending := len(state.queue) + len(state.running):
+        say(f"Pending: {pending} ({why_stopped or f'--max-pages {state.options.max_pages}'})")
+    if state.rejected:
+        counts = sorted(Counter(state.rejected.values()).items())
+        say(f"Rejected: {len(state.rejected)} ({', '.join(f'{why} {n}' for why, n in counts)})")
+    say(f"Elapsed: {time.monotonic() - state.started:.1f} s")
+    say(f"External: {len(state.external)}")
+    for url in [] if state.quiet else sorted(state.external):
+        say(f"  {url}")
+    if hint := hint_about_start(state, ran_out=not (pending or why_stopped)):
+        warn(hint)
+
+
+def hint_about_start(state: CrawlState, ran_out: bool) -> str:
+    """Return why the crawl got no further than its start URL, or "" if it did."""
+    start = state.start_page
+    if start.url in state.external:
+        return f"The start URL redirects to another host. Crawl that instead: {start.url}"
+    if start.url in state.rejected:
+        return f"The start URL was rejected: {state.rejected[start.url]}."
+    if state.taken > 1 or not (ran_out and start.outcome):
+        return ""
+    if start.note:
+        return f"The start URL gave no links to follow: {start.note}."
+    if state.rejected:
+        why = "The rules rejected them."
+    else:
+        why = "They may need JavaScript, or be # routes, which are not crawled."
+    return f"The start page has no links to follow. {why}"
+
+
+# ==== Fetching with Chrome: the same in selenium and selenium-threaded ====
 
 # ---- Starting and stopping browsers ----
 
-# The first would pass for a redirect. The others only cost time: a second of CPU at each start.
-UNWANTED_FEATURES = "HttpsUpgrades,WebUIOmniboxPopup,WebUIOmniboxAimPopup,BackForwardCache"
+UNWANTED_FEATURES = (
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"  # these would pass for redirects
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,BackForwardCache"  # a second of CPU at each start
+)
 
 
 def add_chrome_options(parser: argparse.ArgumentParser) -> None:
@@ -123,24 +721,31 @@ class Fetcher:
         self.allowed = [f".{host}"]
         if not urlsplit(options.start_url).port:
             self.allowed = [f"{scheme}://.{host}:{port}" for scheme, port in DEFAULT_PORTS.items()]
-        self.driver_path: str | None = options.driver or shutil.which("chromedriver")
+        self.on_start: list[Callable[[Remote], None]] = []  # for add-ons, as is `loader`
+        self.loader: Callable[[Remote, Page], None] = load
+        self.html_types = HTML_TYPES
+        named = options.driver or os.environ.get("SE_CHROMEDRIVER")
+        self.driver_path: str | None = named or shutil.which("chromedriver")
         self.may_download = not (options.driver or options.remote)
-        self.download_lock = threading.Lock()
+        self.download_lock = Lock()
         self.helpers = ThreadPoolExecutor(options.workers)
         self.alive: set[Chrome] = set()
         self.idle: list[Chrome] = []
         self.has_worked = self.closed = False
 
     def fetch(self, page: Page) -> None:
+        """Navigate once. Chrome follows redirects by itself, so that settles the page."""
         try:
             chrome = self.idle.pop()
         except IndexError:  # in another thread, where Ctrl-C cannot cut a start in half
+            self.html_types = page.reader.html_types
             chrome = self.helpers.submit(self.launch).result()
         keep = self.options.reuse
         try:
-            load(chrome.driver, page)
+            self.loader(chrome.driver, page)
         except Exception as error:  # the browser is stuck or dead, so it is not used again
-            page.end("error", explain(error))
+            is_late = isinstance(error, TimeoutException | ReadTimeoutError)
+            page.end("error", explain(error), "timeout" if is_late else "browser")
             keep = False
         if keep:
             self.idle.append(chrome)
@@ -149,11 +754,14 @@ class Fetcher:
             self.alive.discard(chrome)
 
     def launch(self, tries: int = 2) -> Chrome:
-        chrome, path = Chrome(), self.driver_path
+        """Start a Chrome, or else end the run and say why."""
+        chrome, path = Chrome(self.html_types), self.driver_path
         self.alive.add(chrome)
         try:
             if not self.closed:
                 chrome.start(path, self.options, chrome_options(self.options, self.allowed))
+                for prepare in self.on_start:
+                    prepare(chrome.driver)
             self.has_worked = True
             return chrome
         except Exception as error:
@@ -184,10 +792,11 @@ class Chrome:
 
     driver: Remote
 
-    def __init__(self) -> None:
+    def __init__(self, html_types: list[str] = HTML_TYPES) -> None:
+        self.html_types = html_types  # it stops loading any other
         self.address = ""  # of its chromedriver
         self.undo = ExitStack()
-        self.lock = threading.Lock()  # close() waits until a step's undoing is on the stack
+        self.lock = Lock()  # close() waits until a step's undoing is on the stack
         self.closed = False
 
     def start(self, path: str | None, options: argparse.Namespace, settings: ChromeOptions) -> None:
@@ -203,20 +812,22 @@ class Chrome:
                 self.undo.callback(setattr, config, "timeout", 2)  # a busy browser quits later
         if not options.remote:  # it can be killed at any moment
             self.driver = connect(options=settings)
-        prelude = {"source": f"({PRELUDE})({json.dumps(HTML_TYPES)})"}
+        prelude = {"source": f"({PRELUDE})({json.dumps(self.html_types)})"}
         self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", prelude)
         config.timeout = options.timeout + 5  # for when Chrome misses its own deadline
 
     def start_chromedriver(self, path: str | None) -> str:
+        """Start it in a process group and a folder of its own, and return its address."""
         # Chrome keeps a socket in this folder, and a socket's path must be short.
         short = os.name == "nt" or len(tempfile.gettempdir()) < 45
         folder = tempfile.mkdtemp(prefix="crawl", dir=None if short else "/tmp")
         self.undo.callback(remove_folder, folder)
-        service = ChromeService(
-            path,
-            env=os.environ | dict.fromkeys(["TMPDIR", "TMP", "TEMP"], folder),
-            popen_kw={"start_new_session": True},
-        )
+        own_group: dict[str, Any] = {"start_new_session": True}  # so that Ctrl-C reaches only us
+        if sys.platform == "win32":
+            own_group = {"creation_flags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        env = os.environ | dict.fromkeys(["TMPDIR", "TMP", "TEMP"], folder)
+        service = ChromeService(env=env, popen_kw=own_group)
+        service.path = path or ""  # given to the constructor, it would lose to SE_CHROMEDRIVER
         service.start()
         self.undo.callback(kill_group, service)
         return service.service_url
@@ -251,6 +862,7 @@ def remove_folder(folder: str) -> None:
 
 
 def client_config(address: str) -> ClientConfig:
+    """Return how to talk to a WebDriver: directly, without retries, and with any password."""
     if not re.fullmatch(r"https?://([^/?#]*@)?[^/?#@]+(/[^@]*)?", address):  # so don't repeat it
         raise ValueError("--remote is no http URL, or its password has an unescaped / ? or #")
     url = urlsplit(address)
@@ -286,6 +898,7 @@ def chrome_options(options: argparse.Namespace, allowed: list[str]) -> ChromeOpt
         "policy.url_allowlist": allowed,
         "net.network_prediction_options": 2,  # no connections ahead of time
         "download_restrictions": 3,  # no files
+        "https_first_balanced_mode_enabled": False,  # http stays http
     }
     settings.add_experimental_option("prefs", preferences)
     settings.add_experimental_option("excludeSwitches", ["disable-popup-blocking"])
@@ -293,12 +906,17 @@ def chrome_options(options: argparse.Namespace, allowed: list[str]) -> ChromeOpt
 
 
 def download_driver() -> str:
+    """Download a chromedriver that fits the installed Chrome, and return its path."""
     from webdriver_manager.chrome import ChromeDriverManager  # slow to import, seldom needed
+    from webdriver_manager.core.constants import DEFAULT_USER_HOME_CACHE_PATH
 
     kind = "google-chrome"
     if not shutil.which(kind) and any(map(shutil.which, ["chromium", "chromium-browser"])):
         kind = "chromium"
     try:
+        # An interrupted download leaves its lock behind, and no later one would ever get it.
+        for lock in Path(DEFAULT_USER_HOME_CACHE_PATH).rglob(".wdm-lock-chromedriver*"):
+            lock.unlink(missing_ok=True)
         manager = ChromeDriverManager(chrome_type=kind)
         manager.http_client.get = partial(manager.http_client.get, timeout=10)
         return str(manager.install())
@@ -312,7 +930,9 @@ def download_driver() -> str:
 AWAITED = ("Document", "Script", "XHR", "Fetch")  # the kinds of request that may bring links
 # Runs ahead of each page's own scripts.
 PRELUDE = """types => {
-    const {setTimeout, clearTimeout, stop} = window;  // the page may take these names for its own
+    // The page may take these names for its own, and <form name=URL> hides document.URL.
+    const {setTimeout, clearTimeout, stop, Reflect, Document} = window;
+    const own = name => Reflect.get(Document.prototype, name, document);
     if (!types.some(type => document.contentType.includes(type))) stop();
     for (const dialog of ["alert", "confirm", "prompt", "print"]) window[dialog] = () => null;
     let timers = 0;  // the short ones yet to fire, each counted down by a twin that fires after it
@@ -324,20 +944,40 @@ PRELUDE = """types => {
             return id;
         };
     }
+    const refresh = () => own("querySelector").call(document, "meta[http-equiv=refresh i]");
+    const html = () => (own("documentElement")?.outerHTML ?? "").toWellFormed();
     window.__crawler = {
-        busy: () => timers > 0 || document.readyState != "complete"
-            || parseInt(document.querySelector("meta[http-equiv=refresh i]")?.content) <= 1,
+        busy: () => timers > 0 || own("readyState") != "complete"
+            || parseInt(refresh()?.content) <= 1,
+        read: () => [html(), own("URL"), own("characterSet")],
         // A page that ran on could navigate, or hold connections, during the next one's turn.
         freeze: () => { stop(); for (let id = setTimeout(stop); id > 0; id--) clearTimeout(id); },
     };
 }"""
-READ = """const html = document.documentElement?.outerHTML ?? "";
-    return [html.toWellFormed(), document.URL, document.characterSet];"""
+READ = 'return window.__crawler?.read() ?? ["", "", ""];'
 FREEZE = "window.__crawler?.freeze();"
+# For page.fault, by how Chrome's code for an error begins. The first that fits counts.
+FAULTS = {
+    "dns": "NAME_",
+    "unreachable": "CONNECTION_TIMED_OUT|ADDRESS_UNREACHABLE|INTERNET_|NETWORK_CHANGED",
+    "connect": "CONNECTION_(REFUSED|FAILED)|PROXY_CONNECTION",
+    "timeout": "TIMED_OUT",
+    "tls": "CERT|SSL_|BAD_SSL",
+    "dropped": "CONNECTION_|EMPTY_RESPONSE|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED|HTTP2_",
+    "unreadable": "",
+}
 
 
 def load(driver: Remote, page: Page) -> None:
-    """Navigate to the page, judge what came back, and read it if it is HTML."""
+    """Download a page and read it. Then stop its scripts."""
+    download(driver, page)
+    read(page, look_again)
+    if not page.html:
+        driver.execute_script(FREEZE)
+
+
+def download(driver: Remote, page: Page) -> None:
+    """Navigate, let the page settle, and fill in its status, its headers and its rendered body."""
     Traffic(driver).update()  # discard what the last page left in the log
     traffic = Traffic(driver)
     try:
@@ -352,13 +992,16 @@ def load(driver: Remote, page: Page) -> None:
         if not (traffic.update() or traffic.awaited or busy):
             break
         time.sleep(0.02)
-    if not traffic.judge(page):
-        driver.execute_script(FREEZE)
-        return
-    page.driver, page.html = driver, driver.execute_script(READ)[0]
-    run_scrape(page)
-    html, url, encoding = driver.execute_script(FREEZE + READ)  # again: scrape() may have clicked
-    page.links = find_links(html, resolve(url) or page.url, web_codec(encoding) or "utf-8")
+    if traffic.judge(page):
+        html, location, label = driver.execute_script(READ)
+        page.driver, page.body = driver, html.encode()
+        page.location, page.encoding = resolve(location), web_codec(label) or "utf-8"
+
+
+def look_again(page: Page) -> Page:
+    """Freeze the page, and return a copy with what it shows now."""
+    html, location, _ = page.driver.execute_script(FREEZE + READ)
+    return replace(page, html=html, location=resolve(location))
 
 
 class Traffic:
@@ -402,197 +1045,124 @@ class Traffic:
 
     def judge(self, page: Page) -> bool:
         """Take the page along its redirects. Return whether it ends on HTML to read."""
-        key = self.hops[0][0]
-        for hop, url, status in self.hops[1:]:
-            # The server's redirects keep their id. A page's own count if it was no error page.
-            was_good = self.facts[key].get("response", {}).get("status", 0) < 300
-            if not page.outcome and (hop == key or (was_good and self.was_shown(hop))):
-                key, page.status = hop, status
-                page.redirect(url)
-        response, failure = self.facts[key].get("response"), self.facts[key].get("errorText")
+        key = self.follow_redirects(page)
+        response = self.facts[key].get("response")
         if response and not page.outcome:
             headers = {name.lower(): value for name, value in response["headers"].items()}
             page.accept(response["status"], {"content-type": response["mimeType"]} | headers)
-        if page.outcome:
-            return False
+        if not page.outcome:
+            self.judge_arrival(page, key)
+        return not page.outcome
+
+    def follow_redirects(self, page: Page) -> str:
+        """Move the page along the window's requests. Return the id of the last that counts."""
+        key = self.hops[0][0]
+        for hop, url, status in self.hops[1:]:
+            by_server = hop == key  # a server's redirect keeps its request's id
+            was_error_page = self.facts[key].get("response", {}).get("status", 0) >= 300
+            by_page = not was_error_page and self.was_shown(hop)  # a script or a meta refresh
+            if not page.outcome and (by_server or by_page):
+                key, page.status = hop, status
+                page.redirect(url)
+        return key
+
+    def judge_arrival(self, page: Page, key: str) -> None:
+        """End the page unless that request's document arrived in the window."""
+        failure = self.facts[key].get("errorText", "")
         if failure == "net::ERR_INVALID_REDIRECT":
             page.end("skip", "redirects to an unusable Location")
         elif not self.was_shown(key):
             page.end("skip", "not HTML: a download")
-        elif not response or failure not in (None, "net::ERR_ABORTED"):
-            page.end("error", failure or "no response")
-        return not page.outcome
+        elif "response" not in self.facts[key] or failure not in ("", "net::ERR_ABORTED"):
+            code = failure.removeprefix("net::ERR_")
+            fault = next(fault for fault, start in FAULTS.items() if re.match(start, code))
+            page.end("error", failure or "no response", fault)
 
 
-# ==== Core: the same in all four templates ====
+# ==== Reading: the same in all four templates ====
 
-# ---- Pages and the state of the crawl ----
-
-
-@dataclass
-class Page:
-    """A claimed URL and what came of it."""
-
-    url: str  # moves on with each redirect
-    depth: int = 0  # clicks from the start
-    referrer: str = ""
-    hops: list[tuple[str, int]] = field(default_factory=list)  # each redirect's URL and status
-    status: int = 0
-    headers: dict[str, str] = field(default_factory=dict)  # names are in lower case
-    outcome: str = ""  # "visit", "skip" or "error"; empty until `url` is fetched
-    note: str = ""
-    html: str = ""
-    links: list[str] = field(default_factory=list)
-    data: dict[str, Any] = field(default_factory=dict)
-    driver: Any = None  # in the Chrome templates, the live browser
-
-    @cached_property
-    def soup(self) -> BeautifulSoup:
-        return BeautifulSoup(self.html, "html.parser")
-
-    @property
-    def content_type(self) -> str:
-        return self.headers.get("content-type", "")
-
-    @property
-    def first_url(self) -> str:
-        return self.hops[0][0] if self.hops else self.url
-
-    def end(self, outcome: str, note: str = "") -> None:
-        self.outcome, self.note = outcome, note
-
-    def accept(self, status: int, headers: dict[str, str]) -> bool:
-        """Judge a response by its head. Return whether its body is a page to read."""
-        self.status, self.headers = status, headers
-        if status in (301, 302, 303, 307, 308) and headers.get("location"):
-            self.redirect(escape(headers["location"], NOT_ASCII, "latin-1"))
-        elif not 200 <= status < 300:
-            self.end("error", f"HTTP {status}")
-        elif status in (204, 205):
-            self.end("skip", f"no content: HTTP {status}")
-        elif not any(kind in self.content_type.lower() for kind in HTML_TYPES):
-            self.end("skip", f"not HTML: {self.content_type.partition(';')[0] or 'no type given'}")
-        else:
-            return True
-        return False
-
-    def redirect(self, location: str) -> None:
-        """Move on to a redirect's target. If the chain ends here, its first URL takes the blame."""
-        target = resolve(location, self.url)
-        self.hops.append((self.url, self.status))
-        if len(self.hops) > MAX_REDIRECTS:
-            self.end("error", f"more than {MAX_REDIRECTS} redirects")
-        elif not is_crawlable(target):
-            self.end("skip", f"redirects to {target or location}")
-        self.url, self.status, self.headers = target, 0, {}
-        if self.outcome:
-            self.url, self.status = self.hops[0]
+Scraper = Callable[[Page], None]
 
 
-class CrawlState:
-    """Which URLs are waiting, in flight and done. It makes no request and needs no lock."""
+class Reader:
+    """The parts that read one run's pages. Add-ons change these, and never the script."""
 
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
-        self.host = host_of(options.start_url)
-        self.workers: int = options.workers
-        self.queue: OrderedDict[str, tuple[int, str]] = OrderedDict()  # URL: depth, referrer
-        self.running: dict[str, int] = {}  # URL: depth
-        self.visited: set[str] = set()
-        self.external: set[str] = set()
-        self.rejected: dict[str, str] = {}  # URL: reason
-        self.taken = self.errors = 0
-        self.start_page = Page(options.start_url)
-        self.started = time.monotonic()
+    def __init__(self) -> None:
+        self.inspectors: list[Callable[[Page], None]] = []  # they see an answer before it is read
+        self.html_types: list[str] = HTML_TYPES
+        self.find_hrefs: Callable[[str], dict[str, list[str]]] = find_hrefs
+        self.is_crawlable: Callable[[str], bool] = is_crawlable
+        self.link_finders: list[Callable[[Page], list[str]]] = []  # for more than <a href>
+        self.scrapers: list[Scraper] = []  # they get each HTML page ahead of `scrape`
+        self.scrape: Scraper = scrape
 
-    def start(self) -> None:
-        self.add(self.options.start_url, 0, "")
+    def links(self, page: Page) -> list[str]:
+        links = find_links(page.html, page.location or page.url, page.encoding, self)
+        for find_more in self.link_finders:
+            links = list(dict.fromkeys(links + find_more(page)))
+        return links
 
-    def is_internal(self, url: str) -> bool:
-        return host_of(url) == self.host
 
-    def refuse(self, url: str, depth: int) -> str:
-        """Return why a URL must not be requested, or ""."""
-        if not self.is_internal(url):
-            return "external"
-        if len(url) > MAX_URL_LENGTH:
-            return "URL too long"
-        if self.options.max_depth is not None and depth > self.options.max_depth:
-            return "depth"
-        return ""
+def read(page: Page, look_again: Callable[[Page], Page] = lambda page: page) -> None:
+    """Judge an answer, find its links and scrape it. This makes no request.
 
-    def add(self, url: str, depth: int, referrer: str) -> None:
-        if url in self.visited or url in self.queue or url in self.running:
-            return
-        reason = self.refuse(url, depth)
-        if reason == "external":
-            self.external.add(url)
-        elif reason:
-            self.rejected[url] = reason
-        else:
-            self.rejected.pop(url, None)
-            self.queue[url] = depth, referrer
-
-    def claim(self) -> Iterator[Page]:
-        """Take a page from the queue for each free worker."""
-        while self.queue and len(self.running) < self.workers:
-            url, (depth, referrer) = next(iter(self.queue.items()))
-            # Depths are exact only if each level ends before the next begins.
-            by_levels = self.options.max_depth is not None
-            if by_levels and depth > min(self.running.values(), default=depth):
-                return
-            if self.taken == self.options.max_pages:
-                return
-            self.running[url] = depth
-            del self.queue[url]
-            self.taken += 1
-            yield Page(url, depth, referrer)
-
-    def follow(self, page: Page) -> bool:
-        """Return whether a redirect has moved the page to a URL that is to be fetched."""
-        return not page.outcome and not self.refuse(page.url, page.depth)
-
-    def record(self, page: Page) -> None:
-        """Report a fetched page and queue its links."""
-        if page.depth == 0:
-            self.start_page = page
-        if page.url != page.first_url:
-            first = Page(page.first_url, page.depth, page.referrer, status=page.hops[0][1])
-            first.end("skip", f"redirects to {page.url}")
-            self.report(first)
-            self.add(page.url, page.depth, page.referrer)
-            if not (page.outcome and page.url in self.queue):
-                return  # the target is refused, or was claimed already
-            self.running[page.url] = page.depth
-            del self.queue[page.url]
-        for link in page.links:
-            self.add(link, page.depth + 1, page.url)
-        self.report(page)
-
-    def report(self, page: Page) -> None:
-        self.running.pop(page.url, None)
-        self.visited.add(page.url)
-        self.errors += page.outcome == "error"
-        print_page(page)
-
-    def finish(self, why_stopped: str) -> int:
-        """End the run and return its exit code."""
-        print_summary(self, why_stopped)
-        return 0
+    `look_again` returns the page as it is after scrape(), which may have clicked in a browser.
+    """
+    for inspect in page.reader.inspectors:
+        inspect(page)
+    if page.outcome or not page.accept(page.status, page.headers):
+        return
+    if not page.is_html:
+        run_scrape(page)
+        return
+    if page.encoding:  # a browser has decoded the page, and handed it over as UTF-8
+        page.html = page.body.decode()
+    else:
+        page.html, page.encoding = decode(page.body, page.content_type)
+    links = page.links = page.reader.links(page)
+    before = page.html, page.location
+    run_scrape(page)
+    later = look_again(page)
+    if page.links is links and (later.html, later.location) != before:  # the list was left alone
+        page.links = page.reader.links(later)
 
 
 def run_scrape(page: Page) -> None:
-    """Call scrape(). A mistake in it costs the page's data, but not its links or the crawl."""
+    """Call scrape(). A mistake in it undoes what it did, but costs neither links nor the crawl."""
     page.end("visit")
+    links, found = page.links, page.links.copy()
     try:
-        scrape(page)
-        if page.data:  # keep plain values only: a string from the soup holds its whole tree
-            page.data = json.loads(json.dumps(page.data, default=str), parse_constant=str)
+        for scraper in page.reader.scrapers if page.html or page.is_html else []:
+            scraper(page)
+        page.reader.scrape(page)
+        if page.data:
+            page.data = plain_values(page.data)
+        if page.links != found:
+            known = set(found)
+            chosen = (href if href in known else page.resolve(href) for href in page.links)
+            page.links = [url for url in dict.fromkeys(chosen) if url]
     except Exception as error:
-        ours = [at for at in traceback.extract_tb(error.__traceback__) if at.filename == __file__]
-        page.end("error", f"scrape failed at line {ours[-1].lineno}: {describe(error)}")
-        page.data = {}
+        page.end("error", f"scrape failed at line {line_of(error)}: {describe(error)}", "scrape")
+        links[:] = found
+        page.links, page.data, page.enqueued = links, {}, {}
 
+
+def plain_values(values: dict[str, Any]) -> Any:
+    """Return a copy made of JSON's values. A string from the soup would hold its whole tree."""
+    return json.loads(json.dumps(values, default=str), parse_constant=str)
+
+
+def line_of(error: Exception) -> int | None:
+    """Return the last line of scrape(), or of its helpers, that an error passed through."""
+    last, *called = traceback.extract_tb(error.__traceback__)
+    for frame in called:
+        if frame.filename != called[0].filename or frame.name in vars(Page):
+            break
+        last = frame
+    return last.lineno
+
+
+# ==== Browser rules: the same in all four templates ====
 
 # ---- URLs, by the rules of url.spec.whatwg.org ----
 
@@ -603,10 +1173,11 @@ BREAKS = re.compile(r"[\t\n\r]")
 UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
 UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")
 NOT_ASCII = re.compile(r"[^\0-\x7f]")
+NOT_FOR_QUERIES = ("utf-16", "replacement", "x-user-defined")  # such pages' queries are UTF-8
 
 
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
-    """Return the normal form of the URL that an href leads to, or "" if it is no web address."""
+    """Return the normal form of the URL that an href leads to, or "" if it is not a web URL."""
     scheme, path, query = URL_PARTS.findall(BREAKS.sub("", href.strip(SPACE)))[0]
     # The base is in normal form already. Paths are kept without their first slash.
     base, mark, base_query = base.partition("?")
@@ -625,7 +1196,9 @@ def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
     else:
         path, query = base_path, query or mark + base_query
     path = escape(remove_dots(path), UNSAFE_IN_PATH)
-    query = escape(query, UNSAFE_IN_QUERY, encoding)
+    if query:
+        encoding = "utf-8" if encoding.startswith(NOT_FOR_QUERIES) else encoding
+        query = escape(query, UNSAFE_IN_QUERY, encoding)
     return f"{scheme}://{host}/{path}{query}" if host else ""
 
 
@@ -653,6 +1226,7 @@ def normal_host(authority: str, default_port: int) -> str:
 
 
 def remove_dots(path: str) -> str:
+    """Turn `a/./b/../c` into `a/c`."""
     kept: list[str] = []
     for segment in path.split("/"):
         dots = segment.lower().replace("%2e", ".")
@@ -664,6 +1238,7 @@ def remove_dots(path: str) -> str:
 
 
 def escape(text: str, unsafe: re.Pattern[str], encoding: str = "utf-8") -> str:
+    """Percent-encode the characters that `unsafe` matches."""
     return unsafe.sub(lambda match: quote(match[0], "", encoding, "xmlcharrefreplace"), text)
 
 
@@ -672,45 +1247,63 @@ def host_of(url: str) -> str:
 
 
 def is_crawlable(url: str) -> bool:
+    """Return whether there is a URL, and its extension is not an ignored one."""
     return bool(url) and url.partition("?")[0].rpartition(".")[2].lower() not in IGNORED_EXTENSIONS
 
 
-# ---- Links ----
+# ---- Markup ----
 
 # Building a page's whole tree is many times slower than stepping through it with this pattern.
 # Each branch runs to its closing mark or to the end of the page, so the time stays linear.
 # The bounds of 999 keep the memory small.
 ATTRIBUTE = r"""[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
 ATTRIBUTES = rf"(?:[\s/]*{ATTRIBUTE}){{0,999}}[\s/]*"
+BEFORE_HREF = rf"(?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}}[\s/]*"
+NAME_ENDS = r"(?=[\s/>])"
 RAW_TEXT = "script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext"
 COMMON_TAG = r'<(?:/[a-z]+|(?:span|code|em|li|p|div|td|tr|dt|dd|ul)(?:\ class="[^"]*")?)>'
 MARKUP = re.compile(
     rf"""<(?:
-      (a|base)(?=[\s/>])                                            # a link, with its first href
-        (?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}} [\s/]* ({ATTRIBUTE})? {ATTRIBUTES} (>?)
-    | (?:title|style)\s*/>                                          # empty, in inline SVG
-    | ({RAW_TEXT})(?=[\s/>]) {ATTRIBUTES} .*? (?=</\4[\s/>]|\Z)     # tags in these are not live
-    | /?[a-z][^\s/>]* {ATTRIBUTES}                                  # any other tag
-    | !--(?:-?>|.*?(?:--!?>|\Z))                                    # a comment
-    | [!?/][^>]*                                                    # a doctype or stray markup
-    ) (?-i:[^<]*{COMMON_TAG}){{0,999}}                              # a shortcut: half the time
+      (?P<name>a|base) {NAME_ENDS} {BEFORE_HREF}        # a link,
+        (?P<href>{ATTRIBUTE})? {ATTRIBUTES}             #   with its first href,
+        (?P<closed>>?)                                  #   unless the page ends inside it
+    | (?:title|style)\s*/>                              # empty, in inline SVG
+    | (?P<raw>{RAW_TEXT}) {NAME_ENDS} {ATTRIBUTES}      # an element whose content is only text,
+        .*? (?=</(?P=raw){NAME_ENDS}|\Z)                #   up to its end tag
+    | /?[a-z][^\s/>]* {ATTRIBUTES}                      # any other tag
+    | !--(?:-?>|.*?(?:--!?>|\Z))                        # a comment
+    | [!?/][^>]*                                        # a doctype or stray markup
+    ) (?-i:[^<]*{COMMON_TAG}){{0,999}}                  # a shortcut, which halves the time
     """,
     re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
 )
+BASE_TAG = re.compile("<base", re.IGNORECASE)
 FRAGMENT = re.compile(r"""#(?<!&#)[^"'>]+""")  # most links of a long page differ only here
 ENTITY = re.compile("&([A-Za-z0-9]+[;=]?|#[0-9]{99})")
 
 
-class Hrefs(SoupStrainer):
-    """Notes each href that BeautifulSoup reads, and spares it building a tree."""
+def find_links(
+    html: str, url: str, encoding: str = "utf-8", reader: Reader | None = None
+) -> list[str]:
+    """Return the distinct URLs that a page links to, in order."""
+    reader = reader or Reader()
+    found = reader.find_hrefs(html)
+    base = base_url(found["base"], url, encoding)
+    links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
+    return [link for link in dict.fromkeys(links) if reader.is_crawlable(link)]
 
-    def __init__(self) -> None:
-        super().__init__(True)
-        self.found: dict[str, list[str]] = {"a": [], "base": []}
 
-    def allow_tag_creation(self, nsprefix: str | None, name: str, attrs: Any) -> bool:
-        self.found[name].append(attrs.get("href", ""))
-        return False
+def base_url(hrefs: list[str], url: str, encoding: str) -> str:
+    """Return where the first of a page's <base> hrefs leads, or else the page's own URL."""
+    base = (hrefs and resolve(hrefs[0], url, encoding)) or url
+    if len(base) > MAX_URL_LENGTH:  # every link would repeat it
+        raise ValueError(f"<base> is longer than the limit of {MAX_URL_LENGTH} characters")
+    return base
+
+
+def find_hrefs(html: str) -> dict[str, list[str]]:
+    """Return the hrefs of a page's `a` tags and of its `base` tags, as far as their fragments."""
+    return read_hrefs(link_tags(html))
 
 
 def link_tags(html: str) -> str:
@@ -730,205 +1323,42 @@ def read_hrefs(tags: str) -> dict[str, list[str]]:
     return hrefs.found
 
 
-def find_links(html: str, url: str, encoding: str = "utf-8") -> list[str]:
-    """Return the distinct URLs that a page links to, in order."""
-    found = read_hrefs(link_tags(html))
-    encoding = "utf-8" if encoding.startswith("utf-16") else encoding  # of the links' queries
-    base = (found["base"] and resolve(found["base"][0], url, encoding)) or url
-    if len(base) > MAX_URL_LENGTH:  # every link would repeat it
-        raise ValueError(f"<base> is longer than the limit of {MAX_URL_LENGTH} characters")
-    links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
-    return [link for link in dict.fromkeys(links) if is_crawlable(link)]
+class Hrefs(SoupStrainer):
+    """Notes each href that BeautifulSoup reads, and spares it building a tree."""
+
+    def __init__(self) -> None:
+        super().__init__(True)
+        self.found: dict[str, list[str]] = {"a": [], "base": []}
+
+    def allow_tag_creation(self, nsprefix: str | None, name: str, attrs: Any) -> bool:
+        self.found[name].append(attrs.get("href", ""))
+        return False
+
+
+def make_soup(html: str) -> BeautifulSoup:
+    try:
+        return BeautifulSoup(html, "html.parser")
+    except (ParserRejectedMarkup, ValueError):  # html.parser gives up on `<![foo]>` and `&#999...`
+        return BeautifulSoup(re.sub(r"<!(?=\[)|&#(?=[0-9]{99})", r"\g<0> ", html), "html.parser")
 
 
 # ---- Encodings ----
 
-# On the web, these names stand for a larger or a more exact encoding.
-WEB_MEANING = {
-    "ascii": "cp1252", "iso8859-1": "cp1252", "iso8859-9": "cp1254", "utf-16": "utf-16-le",
-    "gb2312": "gb18030", "gbk": "gb18030", "big5": "big5hkscs", "euc_kr": "cp949",
-    "shift_jis": "cp932", "tis-620": "cp874", "iso8859-11": "cp874",
-}  # fmt: skip
-WEB_CODECS = re.compile(r"utf-(8|16)|iso8859|cp(125|866|874|932|949)|koi8|mac|gb|big5|.*_jp$")
+
+def decode(body: bytes | bytearray, content_type: str) -> tuple[str, str]:
+    """Return a page's text and its encoding, chosen as a browser chooses it."""
+    try:
+        encoding, text = html_to_unicode(content_type, bytes(body))
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as panic:  # w3lib's native part raises one that is not an Exception
+        raise ValueError(f"cannot decode the page: {panic}") from None
+    return text, encoding
 
 
 def web_codec(label: str) -> str:
     """Return the codec that a browser means by a charset label, or ""."""
-    label = label.lower().removeprefix("x-").removesuffix("-i").replace("windows-31j", "sjis")
-    try:
-        name = codecs.lookup(label.replace("windows-", "cp")).name
-    except LookupError:
-        return ""
-    name = WEB_MEANING.get(name, name)
-    return name if WEB_CODECS.match(name) else ""
-
-
-# ---- Output ----
-
-COLORS = {"visit": "green", "skip": "yellow", "error": "red"}
-CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-
-
-def say(text: str, label: str = "", file: TextIO | None = None) -> None:
-    """Print a line. The text may come from a site, so its control characters are spelled out."""
-    file = file or sys.stdout
-    try:
-        file.write(label + CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
-        file.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
-        sys.exit(0 if isinstance(error, BrokenPipeError) else f"Cannot print: {error}")
-
-
-def warn(text: str) -> None:
-    say(text, file=sys.stderr)
-
-
-def describe(error: BaseException) -> str:
-    """Return an exception's kind and message, in the system's words if a connection failed."""
-    cause: BaseException | None = error
-    while cause and not (isinstance(cause, ConnectionError) and cause.errno):
-        cause = cause.__cause__ or cause.__context__
-    text = os.strerror(getattr(cause, "errno", 0)) if cause else " ".join(str(error).split())
-    return f"{type(error).__name__}: {text[:400]}".removesuffix(": ")
-
-
-def print_page(page: Page) -> None:
-    note = page.note
-    if page.outcome == "error" and page.referrer:
-        note += f"; linked from {page.referrer}"
-    label = stylize(page.outcome, fore(COLORS[page.outcome])) + " " * (6 - len(page.outcome))
-    say(f"{page.url} ({note})" if note else page.url, label)
-    if page.data:
-        say("  " + json.dumps(page.data, ensure_ascii=sys.stdout.encoding != "utf-8"))
-
-
-def print_summary(state: CrawlState, why_stopped: str) -> None:
-    say("")
-    say(f"Visited: {len(state.visited)}")
-    say(f"Errors: {state.errors}")
-    if pending := len(state.queue) + len(state.running):
-        say(f"Pending: {pending} ({why_stopped or f'--max-pages {state.options.max_pages}'})")
-    if state.rejected:
-        counts = sorted(Counter(state.rejected.values()).items())
-        say(f"Rejected: {len(state.rejected)} ({', '.join(f'{why} {n}' for why, n in counts)})")
-    say(f"Elapsed: {time.monotonic() - state.started:.1f} s")
-    say(f"External: {len(state.external)}")
-    for url in sorted(state.external):
-        say(f"  {url}")
-
-    start, stuck = state.start_page, state.taken <= 1 and not (pending or why_stopped)
-    if start.url in state.external:
-        warn(f"The start URL redirects to another host. Crawl that instead: {start.url}")
-    elif start.url in state.rejected:
-        warn(f"The start URL was rejected: {state.rejected[start.url]}.")
-    elif stuck and start.note:
-        warn(f"The start URL gave no links to follow: {start.note}.")
-    elif stuck and start.outcome:
-        why = "They may need JavaScript, or be # routes, which are not crawled."
-        why = "The rules rejected them." if state.rejected else why
-        warn(f"The start page has no links to follow. {why}")
-
-
-# ---- Command line ----
-
-
-def number(low: float, high: float = 1e9) -> Callable[[str], float]:
-    """Return an argparse type for numbers in a range, whole ones if `low` is whole."""
-
-    def number(text: str) -> float:
-        if not low <= (value := type(low)(text)) <= high:
-            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high:,.0f}")
-        return value
-
-    return number
-
-
-def parse_options() -> tuple[argparse.Namespace, Any]:
-    """Return the options, and the add-on host if any add-on is named."""
-    early = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    early.add_argument(
-        "--with", dest="addons", action="append", default=[*ADDONS], metavar="NAME[,NAME]",
-        help="load add-ons, by name or by path",
-    )  # fmt: skip
-    about = (__doc__ or "").partition("\n")[0]
-    parser = argparse.ArgumentParser(description=about, parents=[early], allow_abbrev=False)
-    add = parser.add_argument
-    add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
-    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help="per page (10)")
-    add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
-    add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
-    add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")
-    add_options(parser)
-    names = early.parse_known_args()[0].addons
-    host = load_addons(names, parser) if names else None
-
-    options, unknown = parser.parse_known_args()
-    if unknown:  # values are not echoed, here or below: they may be passwords
-        flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
-        parser.error(f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)")
-    typed, options.start_url = options.start_url.strip(), resolve(options.start_url)
-    if re.match(r"(\w+:[/\\]*)?[^/?#]*:[^/?#]*@", typed):
-        parser.error("START_URL must not hold a password: use --with access --auth USER:PASSWORD")
-    if not options.start_url:
-        bare = re.fullmatch(r"[\w.-]+(:\d+)?([/?#][^@]*)?", typed) and resolve(f"https://{typed}")
-        parser.error(f"START_URL is no http or https URL{f': try https://{typed}' if bare else ''}")
-    if not re.fullmatch("[!-~]([ -~]*[!-~])?", options.user_agent):
-        parser.error("--user-agent must be one line of ASCII, with no space at either end")
-    return options, host
-
-
-def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
-    here = Path(__file__).resolve().parent
-    folders = [str(path) for path in (here, here.parent) if (path / "addons/_host.py").exists()]
-    if not folders:
-        parser.error(f"add-ons need the project's addons folder: copy it into {here}")
-    sys.path.insert(0, folders[0])
-    sys.modules["crawl"] = sys.modules[__name__]  # add-ons import this script by that name
-    return import_module("addons._host").Host(names, parser)
-
-
-def interrupt(signal_number: int, frame: object) -> None:
-    if not isinstance(sys.exc_info()[1], SystemExit):  # unless already on the way out
-        sys.exit(128 + signal_number)
-
-
-def run(state: CrawlState, fetcher: Fetcher) -> None:
-    try:
-        state.start()
-        crawl(state, fetcher)
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # nothing may cut the clean-up short
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        fetcher.close()
-
-
-def abort(state: CrawlState, cause: str | int | None) -> None:
-    """Print the summary and exit, without waiting for the pages in flight."""
-    code = 1 if isinstance(cause, str) else cause or 0
-    try:
-        if isinstance(cause, str):
-            warn(cause)
-        verdict = state.finish("failed" if code == 1 else "interrupted")
-        code = code or verdict
-    finally:
-        os._exit(code)
-
-
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    signal.signal(signal.SIGINT, interrupt)
-    signal.signal(signal.SIGTERM, interrupt)
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        signal.signal(signal.SIGHUP, interrupt)  # the terminal was closed
-    options, host = parse_options()
-    state, fetcher = host.build(options) if host else (CrawlState(options), Fetcher(options))
-    try:
-        run(state, fetcher)
-    except SystemExit as stop:  # a signal, a closed pipe, or a message from a part that failed
-        abort(state, stop.code)
-    sys.exit(state.finish(""))
+    return resolve_encoding(label) or ""
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Our link reading against selectolax, and our URL resolution against ada-url."""
 
 import random
-import sys
+import runpy
 
 import ada_url
 import pytest
@@ -87,17 +87,20 @@ def test_hrefs_equal_selectolaxs(seed):
         assert up_to_the_fragment(ours) == up_to_the_fragment(theirs), html
 
 
-def test_the_fast_addon_finds_the_same_links(monkeypatch):
-    monkeypatch.setitem(sys.modules, "crawl", script)
-    monkeypatch.syspath_prepend(ROOT)
-    from addons import fast
-
+def test_the_fast_addon_finds_the_same_links():
+    native = runpy.run_path(ROOT / "addons/fast/hrefs.py")["NativeHrefs"](script.find_hrefs)
+    odd = "<script/> <iframe/> <xmp/> <textarea/> <title/> <noembed> <plaintext> </html> <select>"
+    markup = [*MARKUP, *odd.split(), "<base href=x>", "<frameset>", "<svg>", "\0", "\r"]
     chance = random.Random(0)
-    for _ in range(3000):
-        href, base = random_href(chance), chance.choice(BASES)
-        assert fast.resolve(href, base) == script.resolve(href, base), (href, base)
-        tags = script.link_tags(random_link(chance) + "<base href=x>" + random_link(chance))
-        assert fast.read_hrefs(tags) == script.read_hrefs(tags), tags
+    for _ in range(6000):
+        parts = [random_link(chance) for _ in range(3)] + chance.choices(markup, k=5)
+        if chance.random() < 0.1:
+            parts.append(f"<template>{random_link(chance)}</template>")
+        chance.shuffle(parts)
+        html = "".join(parts)
+        ours, theirs = script.find_hrefs(html), native.find(html)
+        assert ours["base"][:1] == theirs["base"][:1], html
+        assert up_to_the_fragment(ours["a"]) == up_to_the_fragment(theirs["a"]), html
 
 
 @pytest.mark.parametrize("seed", range(3))

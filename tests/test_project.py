@@ -1,6 +1,7 @@
 """What keeps the repository whole: shared sections, requirements and the manual."""
 
 import ast
+import pkgutil
 import re
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ from packaging.requirements import Requirement
 
 from support import ROOT, TEMPLATES, on
 
-ADDONS = sorted(path.stem for path in (ROOT / "addons").glob("[!_]*.py"))
+ADDONS = [found.name for found in pkgutil.iter_modules([ROOT / "addons"]) if found.name[0] != "_"]
 MANUAL = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").rglob("*.md"))
 
 
@@ -30,7 +31,7 @@ def test_the_shared_sections_are_equal():
 
 
 def test_sync_finds_and_mends_a_difference(tmp_path):
-    for folder in [*TEMPLATES, "scripts"]:
+    for folder in [*TEMPLATES, "scripts", "addons"]:
         shutil.copytree(ROOT / folder, tmp_path / folder)
     source = tmp_path / "threadpool/crawl.py"
     source.write_text(source.read_text().replace("class Page:", "class Page:  # edited"))
@@ -48,7 +49,7 @@ def test_a_folder_is_a_script_and_its_requirements(template):
 
     imported = set(re.findall(r"^ *(?:from|import) (\w+)[\w.]*(?:$| import )", source, re.M))
     named = {Requirement(line).name.replace("-", "_") for line in requirements(template)}
-    assert imported - sys.stdlib_module_names <= named | {"bs4"}
+    assert imported - sys.stdlib_module_names <= named | {"bs4", "urllib3"}  # Selenium's own
 
 
 @pytest.mark.parametrize("folder", [*TEMPLATES, "addons"])
@@ -61,7 +62,8 @@ def test_the_package_requires_what_the_folders_do(folder):
 
 @pytest.mark.parametrize("addon", ADDONS)
 def test_each_addon_introduces_itself_and_is_in_the_manual(addon):
-    docstring = ast.get_docstring(ast.parse((ROOT / f"addons/{addon}.py").read_text()))
+    [source] = [*ROOT.glob(f"addons/{addon}.py"), *ROOT.glob(f"addons/{addon}/__init__.py")]
+    docstring = ast.get_docstring(ast.parse(source.read_text()))
     assert re.search(rf"python crawl.py .*--with \S*{addon}", docstring)
     assert f"| [`{addon}`](" in (ROOT / "docs/addons/index.md").read_text()
     assert addon not in sys.stdlib_module_names
@@ -76,6 +78,7 @@ def test_each_flag_is_in_the_manual(crawl):
 
 
 def test_each_hook_is_in_the_manual():
-    hooks = re.findall(r"^    def (\w+)", (ROOT / "addons/__init__.py").read_text(), re.M)
+    addon = (ROOT / "addons/__init__.py").read_text().partition("@dataclass")[0]
+    hooks = re.findall(r"^    def (\w+)", addon, re.M)
     page = (ROOT / "docs/addons/hooks.md").read_text()
     assert hooks and [hook for hook in hooks if f"| `{hook}(" not in page] == []

@@ -24,7 +24,7 @@ def demo():
     server.server_close()
 
 
-def paste(crawl, recipe, over=r"def scrape\(.*?(?=# ==== Engine)"):
+def paste(crawl, recipe, over=r"def scrape\(.*?(?=# ==== Pages and state)"):
     code = re.search(r"start:paste]\n(.*)\n *# --8<--", (RECIPES / recipe).read_text(), re.S)[1]
     crawl.copy(addons=True)
     source, count = re.subn(over, lambda _: code + "\n\n\n", crawl.script.read_text(), flags=re.S)
@@ -78,7 +78,7 @@ def test_check_links(crawl, code):
 @pytest.mark.skipif(not shutil.which("geckodriver"), reason="needs Firefox and geckodriver")
 @on("selenium")
 def test_firefox(crawl, demo, dead_url):
-    paste(crawl, "firefox.py", over=r"# ==== Chrome.*?(?=# ==== Core)")
+    paste(crawl, "firefox.py", over=r"# ==== Fetching with Chrome.*?(?=# ==== Reading)")
     crawl.flags = []
     loopback_only = {"http_proxy": dead_url, "https_proxy": dead_url, "no_proxy": "localhost"}
     run = crawl(demo, env=loopback_only | {"HOME": str(crawl.folder)})

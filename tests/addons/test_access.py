@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from support import FAST, HTTP, TEMPLATES, links, on, redirect, reply
+from support import FAST, HTTP, POLICY, links, on, redirect, reply
 
 PASSWORD = "hunter2:/@ü"
 TOKEN = "Basic " + base64.b64encode(f"me:{PASSWORD}".encode()).decode()
@@ -29,7 +29,7 @@ def guarded(answer):
     return check
 
 
-@on(*TEMPLATES, *FAST)
+@on(*POLICY, *FAST)
 def test_a_password_and_cookies(crawl, serve):
     other = serve(fallback=guarded(reply()))
     site = serve({
@@ -120,8 +120,8 @@ def test_chrome_uses_the_proxy(crawl, serve):
     assert crawl("http://a.test", "--with=access", f"--proxy={proxy.url}").visits == ["/"]
 
 
-@pytest.mark.parametrize("flag", ["--header=A: b", "--ca-file=ca.pem", "--proxy=me:pw@127.0.0.1:1"])
+@pytest.mark.parametrize("flag", ["--header=A: b", "--proxy=me:pw@127.0.0.1:1"])
 @on("selenium")
-def test_chrome_refuses_what_it_cannot_do_safely(crawl, serve, tls, flag):
+def test_chrome_refuses_what_it_cannot_do_safely(crawl, serve, flag):
     run = crawl(serve(), "--with=access", flag, code=2)
     assert flag.partition("=")[0] in run.err.splitlines()[-1] and "is refused" in run.err

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import ROOT, TEMPLATES, links, on, reply
+from support import HTTP, ROOT, TEMPLATES, links, on, reply
 
 OWN_ADDON = """
 from addons import Addon, Page
@@ -31,7 +31,7 @@ def test_an_own_addon_beside_a_copied_folder(crawl, serve):
     run = crawl(site, "--with=html.py", "--with=scope,links", "--exclude=x$")
     assert run.visits == ["/", "/a"] == sorted(site.paths)
     assert run.summary["Rejected"] == "3 (--exclude 1, draft 2)"
-    assert run.out.startswith('visit /\n  {"length": 0}\n  /a\n  /drafts/b\n  /drafts/c\n  /x\n')
+    assert run.out.startswith('visit /\n  {"length": 4}\n  /a\n  /drafts/b\n  /drafts/c\n  /x\n')
 
 
 def test_an_own_addon_passes_mypy(crawl):
@@ -51,7 +51,7 @@ def test_an_own_addon_passes_mypy(crawl):
 
 def test_addons_named_in_the_script_and_their_help(crawl):
     crawl.copy()
-    crawl.script.write_text(crawl.script.read_text().replace("...] = ()", '...] = ("polite",)'))
+    crawl.replace("...] = ()", '...] = ("polite",)')
     assert f"copy it into {crawl.script.parent}" in crawl(None, "--help", code=2).err
     shutil.copytree(ROOT / "addons", crawl.folder / "addons")
     text = crawl(None, "--help").out
@@ -105,7 +105,7 @@ def test_a_hook_that_raises_stops_the_run(crawl, serve, hook):
     assert site.paths == {"reject": [], "delay": [], "finish": ["/", "/a"]}.get(hook, ["/"])
 
 
-@on(*TEMPLATES)
+@on(*HTTP, "selenium-threaded")
 def test_all_eleven_fetch_the_same_urls_in_any_order(crawl, serve):
     site = serve({
         "/": links("private/a", "c?d=1&no", "c?d=2&utm_x=1", "c?e=3", "c?f=4", "x/y/z", "m.zip"),

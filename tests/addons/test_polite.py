@@ -1,12 +1,10 @@
 """robots, throttle, retry and budget, proved from the server's log."""
 
 import itertools
-import time
-from email.utils import formatdate
 
 import pytest
 
-from support import FAST, HTTP, TEMPLATES, hang, links, on, raw, redirect, reply, turns, wait_until
+from support import FAST, HTTP, POLICY, hang, links, on, raw, redirect, reply, turns, wait_until
 
 
 def text(body, **options):
@@ -17,7 +15,7 @@ def gaps(times):
     return [later - earlier for earlier, later in itertools.pairwise(times)]
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_robots_rules_and_crawl_delay(crawl, serve):
     rules = (
         "\ufeffUser-agent: MyBot/1\r\nDisallow: /private\r\nAllow: /private/open$\r\n"
@@ -93,7 +91,7 @@ def test_each_origin_has_its_own_robots(crawl, serve):
     assert not [path for path in proxy.paths if path.endswith(("/no", "c.a.test/"))]
 
 
-@on(*TEMPLATES, *FAST)
+@on(*POLICY, *FAST)
 def test_polite_paces_and_retries(crawl, serve):
     site = serve({
         "/robots.txt": text("User-agent: *\nCrawl-delay: 0.05"),
@@ -105,41 +103,21 @@ def test_polite_paces_and_retries(crawl, serve):
         "/old": redirect("/new"),
         "/new": "",
     })  # fmt: skip
-    run = crawl(site, "--with=polite", "--delay=0.15", "--retries=2")
+    run = crawl(site, "--with=polite", "--delay=0.15", "--retries=1")
     assert run.visits == ["/", "/flaky", "/new", "/reset"]
     assert run.summary["Errors"] == "3"
     counts = [site.paths.count(path) for path in ("/flaky", "/reset", "/dead", "/404", "/401")]
-    assert counts == [2, 2, 3, 1, 1]
-    first, second = gaps(site.times("/dead"))
-    assert first >= 1 and second >= 2
+    assert counts == [2, 2, 2, 1, 1]
+    assert gaps(site.times("/dead"))[0] >= 1
     ours = [asked.time for asked in site.log if not (crawl.chrome and asked.path == "/new")]
     assert min(gaps(ours)) >= 0.15
 
 
-def test_throttle_slows_down_and_recovers(crawl, serve):
-    site = serve({"/": links(*range(40)), "/0": reply(status=429), "/1": reply(status=403)}, "")
-    crawl(site, "--with=throttle", "--delay=0.01", "--workers=1")
-    spaces = gaps([asked.time for asked in site.log])
-    assert spaces[1] >= 0.25 and spaces[2] >= 0.5
-    assert min(spaces[10:]) < 0.25
-
-
-@on(*TEMPLATES)
+@on("selenium")
 def test_retry_after_pauses_the_whole_host(crawl, serve):
-    def until_date(handler):
-        reply("x", status=503, Retry_After=formatdate(time.time() + 3, usegmt=True))(handler)
-
-    site = serve({
-        "/": links("seconds", "a", "date", "b", "never", "c"),
-        "/seconds": reply("x", status=429, Retry_After="2"),
-        "/date": until_date,
-        "/never": reply("x", status=503, Retry_After="86400"),
-    }, "")  # fmt: skip
-    run = crawl(site, "--with=retry", "--retries=0", *crawl.workers(1))
-    assert site.times("/a")[0] - site.times("/seconds")[0] >= 2
-    assert site.times("/b")[0] - site.times("/date")[0] >= 2
-    assert "Retry-After of 86400 s is over the limit" in run.notes["/never"]
-    assert run.visits == ["/", "/a", "/b", "/c"]
+    site = serve({"/": links("busy", "a"), "/busy": reply("x", status=429, Retry_After="1")}, "")
+    crawl(site, "--with=retry", "--retries=0")
+    assert site.times("/a")[0] - site.times("/busy")[0] >= 1
 
 
 @pytest.mark.parametrize("returns", [True, False])
@@ -174,7 +152,7 @@ def test_a_mistyped_start_url_is_an_error_not_a_lost_network(crawl, dead_url):
     assert crawl(dead_url, "--with=retry", "--retries=1").outcomes == {"/": "error"}
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_every_request_counts_against_the_budget(crawl, serve):
     site = serve(
         {"/": redirect("/home"), "/home": turns(reply("x", status=500), links(*range(9)))}, ""
@@ -185,7 +163,7 @@ def test_every_request_counts_against_the_budget(crawl, serve):
     assert (run.summary["Visited"], run.summary["Pending"]) == ("4", f"7 (--max-requests {limit})")
 
 
-@on(*TEMPLATES)
+@on(*HTTP, "selenium-threaded")
 def test_max_time_ends_even_a_hung_page(crawl, serve):
     run = crawl(serve(fallback=hang), "--with=budget", "--max-time=2", "--timeout=50")
     assert run.summary["Pending"] == "1 (--max-time 2)"

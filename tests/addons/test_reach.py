@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from support import TEMPLATES, links, on, redirect, reply
+from support import POLICY, links, on, redirect, reply
 
 NAMESPACES = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9" xmlns:i="urn:image"'
 
@@ -18,7 +18,7 @@ def index(*locations):
     return sitemap(*locations, root="sitemapindex", entry="sitemap")
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_scope(crawl, serve):
     site = serve(fallback="")
     start, sub = (f"http://{name}.localhost:{site.server_port}" for name in ("a", "b.a"))
@@ -43,7 +43,7 @@ def test_scope(crawl, serve):
     assert run.external == [look_alike]
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_params_and_traps(crawl, serve):
     site = serve({
         "/": links("a?utm_source=x", "a?fbclid=1&gclid", "b?z=%2f+&sid=1&&y", "r", "l?p=1", "l?p=2")
@@ -58,7 +58,7 @@ def test_params_and_traps(crawl, serve):
     assert run.summary["Rejected"] == "2 (--max-variants 1, repeating path 1)"
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_sitemaps_as_sites_serve_them(crawl, serve):
     site, other = serve(fallback=""), serve()
     url = site.url
@@ -73,7 +73,7 @@ def test_sitemaps_as_sites_serve_them(crawl, serve):
         + sitemap(f"\n {url}/padded ", f"<![CDATA[{url}/c?a&b]]>", f"{url}/no", extra=image),
         "/b.gz": reply(twice, type="application/gzip", Content_Encoding="gzip"),
         "/c.txt": reply(b"".join(gzip.compress(part.encode()) for part in listing)),
-        "/bad.xml": sitemap(f"{url}/before-the-fault", f"{url}/?a&b"),
+        "/bad.xml": sitemap(f"{url}/before-the-fault") + "<cut",
         "/plain": links("too-deep"),
     }
     run = crawl(site, "--with=sitemap,robots", "--max-depth=1")
@@ -120,7 +120,7 @@ def test_endless_indexes_end(crawl, serve):
     assert len(site.paths) == 8
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_climb_and_depth_first(crawl, serve):
     site = serve(
         {"/": links("a", "b"), "/a": links("b", "a1", "a2"), "/a1": links("x/y/z?p/q")}, ""

@@ -9,7 +9,7 @@ from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
-from support import TEMPLATES, hang, links, on, redirect, reply, slow, wait_until
+from support import POLICY, hang, links, on, redirect, reply, slow, wait_until
 
 HOSTILE = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>{{7*7}}<!--"
 
@@ -61,7 +61,7 @@ def read_report(browser, tmp_path):
 
 
 @pytest.mark.chrome
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_a_site_with_broken_links(crawl, serve, read_report):
     other = serve()
     site = serve({

@@ -11,7 +11,7 @@ from datetime import datetime
 
 import pandas
 
-from support import HTTP, TEMPLATES, hang, links, on, redirect, reply, slow, wait_until
+from support import HTTP, POLICY, hang, links, on, redirect, reply, slow, wait_until
 
 HOME = """<title> =1+1 </title><base href=/img/><meta name=Description content='Café, "new"'>
 <link rel=canonical href=/><h1>One <b>two</b></h1><h2>Three</h2><img src=a.png><img src=a.png>
@@ -27,7 +27,7 @@ def read_csv(path):
         return list(csv.reader(file))
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_every_exported_file(crawl, serve):
     crawl.edit(
         'if page.depth == 0: page.data["status"] = "mine"',
@@ -94,7 +94,7 @@ def test_every_exported_file(crawl, serve):
     assert len(list(out.iterdir())) == 8
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_ctrl_c_still_exports(crawl, serve):
     site = serve({"/": links("hang"), "/hang": hang})
     (crawl.folder / "output").mkdir()
@@ -115,7 +115,7 @@ def test_a_long_cell_is_cut_for_excel_and_whole_in_json(crawl, serve):
     assert len(read_jsonl(crawl.folder / "output/pages.jsonl")[0]["data"]["title"]) == 40_000
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_progress_on_a_terminal(crawl, serve):
     site = serve({"/": links("[b]gone", "slow"), "/slow": slow(1)})
     ours, theirs = pty.openpty()

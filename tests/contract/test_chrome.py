@@ -1,6 +1,7 @@
 """What only a browser meets."""
 
 import json
+import shutil
 
 import pytest
 
@@ -23,12 +24,15 @@ def test_late_links_are_found(crawl, serve):
         "/hung-image": "<img src=/hang>" + links("/beside-image"),
         "/router": script("history.replaceState(0, '', '/app/'); add('route')"),
         "/own-names": script("var stop = 1, setTimeout = 2"),
+        "/named": "<form name=URL></form><img name=documentElement><img name=querySelector>"
+        "<form name=characterSet></form><form name=readyState></form>" + links("/beside-form"),
         "/clock": script("(function tick() { setTimeout(tick, 50) })()"),
     }
     site = serve(
         {"/": links(*pages), **pages, "/api": slow(0.5, "/after-fetch"), "/hang": hang}, ""
     )
     late = ["/after-timer", "/after-fetch", "/after-load", "/third-party", "/beside-image"]
+    late.append("/beside-form")
     assert crawl(site).visits == sorted(["/", "/app/route", *pages, *late])
 
 
@@ -131,3 +135,16 @@ def test_a_later_start_that_fails_is_tried_again(crawl, serve):
     driver.chmod(0o755)
     crawl.flags.remove("--reuse")
     assert crawl(serve({"/": links("a")}, ""), f"--driver={driver}").visits == ["/", "/a"]
+
+
+@on("selenium")
+def test_an_http_site_where_https_comes_first_and_a_driver_in_the_environment(crawl, serve):
+    site = serve({"/": links("a")}, "")
+    # Chrome upgrades only public names on the default port.
+    crawl.flags = [
+        f"--chrome-arg=--host-resolver-rules=MAP example.com {site.host}, MAP * ~NOTFOUND",
+        "--chrome-arg=--enable-features=HttpsFirstBalancedModeAutoEnable",
+        f"--driver={shutil.which('chromedriver')}",
+    ]
+    run = crawl("http://example.com", env={"SE_CHROMEDRIVER": "/bin/false"})
+    assert run.lines == [("visit", "/", ""), ("visit", "/a", "")]

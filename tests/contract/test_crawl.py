@@ -23,6 +23,7 @@ def test_a_small_site(crawl, serve):
         "/feed": reply(links("/in-feed"), type="application/rss+xml; charset=utf-8"),
         "/gone": reply(links("/in-error"), status=404),
     })  # fmt: skip
+    crawl.flags = [flag for flag in crawl.flags if flag != "--reuse" or "--remote" in crawl.flags]
     run = crawl(site)
     assert sorted(run.out.split("\n\n")[0].splitlines()) == [
         "error /gone (HTTP 404; linked from /)",

@@ -4,13 +4,14 @@ import io
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
-from support import CHROME, links, on, reply
+from support import CHROME, hang, links, on, reply, wait_until
 
 SITECUSTOMIZE = """
 import os, re, requests
@@ -65,7 +66,14 @@ def test_without_a_working_driver_one_is_downloaded_once(crawl, serve, driver):
         "versions": [{"version": version, "downloads": {"chromedriver": [download]}}],
     }
     downloads = serve({"/chromedriver-linux64.zip": reply(archive.getvalue())}, json.dumps(index))
-    run = crawl(serve({"/": links("a", "b")}, ""), env=environment(crawl, downloads.url, driver))
+    env = environment(crawl, downloads.url, driver)
+    if crawl.template == "selenium":  # first, a download that Ctrl-C cuts short
+        stalled = serve({"/chromedriver-linux64.zip": hang}, json.dumps(index))
+        process = crawl.start(serve(), env=env | {"STAND_IN": stalled.url})
+        wait_until(lambda: "/chromedriver-linux64.zip" in stalled.paths)
+        process.send_signal(signal.SIGINT)
+        assert process.result().code == 130
+    run = crawl(serve({"/": links("a", "b")}, ""), env=env)
     assert run.visits == ["/", "/a", "/b"]
     assert downloads.paths.count("/chromedriver-linux64.zip") == 1
     crawl.assert_nothing_left()

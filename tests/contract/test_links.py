@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 
@@ -51,12 +52,7 @@ def test_each_case_leads_to_the_requests_that_a_browser_makes(crawl, serve):
         body = case["html"].replace("{host}", site.host).encode(case["saved_as"])
         site.pages[f"{case['page']}{number}"] = reply(body, type=case["content_type"])
     site.pages["/"] = links(*site.pages)
-    crawl.edit("pass")
-    source = crawl.script.read_text().replace(
-        "    print_page(page)\n",
-        "    page.data = {'links': page.links}\n        print_page(page)\n",
-    )
-    crawl.script.write_text(source)
+    crawl.edit('page.data["links"] = page.links')
     run = crawl(site)
     for number, case in enumerate(CASES):
         found = run.data[f"{case['page']}{number}"]["links"]
@@ -74,6 +70,26 @@ def test_an_unlabelled_page_is_utf8_if_it_can_be(crawl, serve):
     })  # fmt: skip
     crawl(site)
     assert sorted(site.paths) == ["/", "/%C3%A9", "/%E2%82%AC", "/old"]
+
+
+@on(*HTTP, *FAST)
+def test_encodings_that_no_header_or_meta_names(crawl, serve):
+    russian = "<p>Съешь же ещё этих мягких французских булок, да выпей чаю." + links("/привет")
+    japanese = "<p>これは日本語で書かれたページです。次のリンクをどうぞ。" + links("/日本語")
+    greek = '<?xml version="1.0" encoding="iso-8859-7"?>' + links("/Ω")
+    bodies = {
+        "/ru": russian.encode("cp1251"),
+        "/ja": japanese.encode("shift_jis"),
+        "/el": greek.encode("iso-8859-7"),
+        "/replacement": b"<meta charset=iso-2022-kr>",
+        "/panic": b"x<meta",  # w3lib panics, which may cost this page but not the run
+    }
+    site = serve({path: reply(body, type="text/html") for path, body in bodies.items()}, "")
+    site.pages["/own"] = reply(b"<a href=/q?\xff>", type="text/html;charset=x-user-defined")
+    site.pages["/"] = links(*site.pages)
+    run = crawl(site)
+    assert {quote(path) for path in ("/привет", "/日本語", "/Ω", "/own")} < set(run.visits)
+    assert set(bodies) - set(run.visits) <= {"/panic"} < set(run.outcomes)
 
 
 @on(*HTTP, *FAST)

@@ -8,7 +8,6 @@ import psutil
 import pytest
 
 from support import CHROME, hang, links, on, reply, wait_until
-from support.site import Handler
 
 
 def browsers(chromedriver):
@@ -44,8 +43,7 @@ def test_ctrl_c_closes_the_remote_browsers(crawl, serve, chromedriver, moment):
 
 
 @on("selenium")
-def test_a_password_is_sent_to_the_endpoint_and_never_shown(crawl, serve, dead_url, monkeypatch):
-    monkeypatch.setattr(Handler, "do_POST", Handler.do_GET, raising=False)
+def test_a_password_is_sent_to_the_endpoint_and_never_shown(crawl, serve, dead_url):
     grid = serve(fallback=reply(status=401))
     good = [url.replace("//", "//me:hunter2%40@") for url in (dead_url, grid.url)]
     for address in [*good, "http://me:hunter2/x@127.0.0.1", "me:hunter2@127.0.0.1"]:

@@ -217,6 +217,8 @@ def test_soak_with_a_tenth_of_the_requests_failing(crawl, serve):
         site.pages[path] = chance.choice(faults) if path in broken else good
     run = crawl(site, "--workers=50", "--timeout=8")
     assert {url for url in run.outcomes if run.outcomes[url] == "error"} == broken
-    assert sorted(run.outcomes) == sorted(site.paths) == sorted(site.pages)
+    assert sorted(run.outcomes) == sorted(site.pages)
+    asked = Counter(site.paths)  # a GET that gets no answer at all may be repeated, once
+    assert all(1 <= asked[path] <= 1 + (path in broken) for path in site.pages)
     assert (run.summary["Visited"], run.summary["Errors"]) == ("2001", "200")
     assert "Pending" not in run.summary

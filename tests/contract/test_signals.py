@@ -1,7 +1,11 @@
 """Ctrl-C and SIGTERM."""
 
+import fcntl
 import os
 import signal
+import subprocess
+import sys
+import termios
 
 import pytest
 
@@ -19,6 +23,7 @@ WAYS = {
     "sigint": (lambda process: process.send_signal(signal.SIGINT), 130),
     "group-twice": (ctrl_c_twice, 130),
     "sigterm": (lambda process: process.terminate(), 143),
+    "sighup": (lambda process: process.send_signal(signal.SIGHUP), 129),
 }
 
 
@@ -26,6 +31,8 @@ WAYS = {
 @on(*TEMPLATES, *FAST)
 def test_in_mid_fetch(crawl, serve, way):
     send, code = WAYS[way]
+    if way in ("sigterm", "sighup"):  # so selenium-threaded is tried both ways
+        crawl.flags = [flag for flag in crawl.flags if flag != "--reuse"]
     site = serve({"/": links(*range(20))}, hang)
     process = crawl.start(site, "--timeout=50")
     wait_until(lambda: "/0" in site.paths)
@@ -70,3 +77,22 @@ def test_during_a_slow_scrape(crawl, serve):
     process.send_signal(signal.SIGINT)
     run = process.result(PATIENCE)
     assert (run.code, run.err, run.summary["Pending"]) == (130, "", "1 (interrupted)")
+
+
+@pytest.mark.parametrize("stalled", ["in mid-crawl", "in the summary"])
+@on(*HTTP)
+def test_a_stalled_reader_does_not_hold_up_the_exit(crawl, serve, stalled):
+    many = [f"{'//away.test' * (stalled == 'in the summary')}/{n}{'x' * 999}" for n in range(200)]
+    site = serve({"/": links(*many, "hang"), "/hang": hang}, "")
+    process = crawl.start(site, "--with=export", "--timeout=50", stdout=subprocess.PIPE)
+
+    def waiting_in_pipe():
+        return int.from_bytes(
+            fcntl.ioctl(process.stdout, termios.FIONREAD, bytes(4)), sys.byteorder
+        )
+
+    wait_until(lambda: waiting_in_pipe() > 45_000 or "/hang" in site.paths)
+    process.terminate()
+    assert process.wait(PATIENCE) == 143
+    assert f"{site.url}/\n" in (crawl.folder / "output/crawled.txt").read_text()
+    process.stdout.close()

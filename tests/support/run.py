@@ -10,6 +10,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 from pathlib import Path
 
@@ -20,6 +21,8 @@ ROOT = Path(__file__).resolve().parents[2]
 HTTP = ["threadpool", "asyncio"]
 CHROME = ["selenium", "selenium-threaded"]
 TEMPLATES = HTTP + CHROME
+POLICY = [*HTTP, "selenium"]  # an add-on's policy is the same in both Chrome templates
+RELEASE = "c532ef1"  # version 1.0
 FAST = ["asyncio+fast"]
 REMOTE = ["selenium-threaded+remote"]
 LOOPBACK_ONLY = (
@@ -99,12 +102,35 @@ class Crawler:
             shutil.copytree(ROOT / "addons", target / "addons")
         self.script = target / "crawl.py"
 
+    def copy_release(self):
+        """From now on run the script of version 1.0, with today's add-ons."""
+        show = ["git", "-C", ROOT, "show", f"{RELEASE}:{self.template}/crawl.py"]
+        if not shutil.which("git") or (old := subprocess.run(show, capture_output=True)).returncode:
+            pytest.skip("needs the repository's history")
+        self.copy(addons=True)
+        self.script.write_bytes(old.stdout)
+
+    def write(self, name, text):
+        """Save a file, such as an add-on, in the folder where the crawl runs."""
+        (self.folder / name).write_text(textwrap.dedent(text), encoding="utf-8")
+
+    def program(self, source):
+        """From now on run this program, beside a copy of the template that it can import."""
+        self.copy(addons=True)
+        self.script = self.script.with_name("program.py")
+        self.script.write_text(textwrap.dedent(source), encoding="utf-8")
+
     def edit(self, *lines):
         """Add lines to scrape() in a copy, as a user would."""
         self.copy(addons=True)
         body = "".join(f"    {line}\n" for line in lines)
-        source = self.script.read_text().replace("\n\n# ==== Engine", body + "\n\n# ==== Engine")
-        self.script.write_text(source)
+        self.replace("\n\n# ==== Pages and state", f"{body}\n\n# ==== Pages and state")
+
+    def replace(self, old, new):
+        """Change the copy's text. It must be there, once."""
+        source = self.script.read_text()
+        assert self.script.is_relative_to(self.folder) and source.count(old) == 1, old
+        self.script.write_text(source.replace(old, new))
 
     def start(self, target, *flags, env=None, **popen):
         url = getattr(target, "url", target)

@@ -11,7 +11,7 @@ import time
 from collections import namedtuple
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-Request = namedtuple("Request", "path headers time")
+Request = namedtuple("Request", "path headers time method")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -23,9 +23,11 @@ class Handler(BaseHTTPRequestHandler):
         path = self.requestline.split()[1]  # self.path has lost any doubled slash at its start
         if path == "/favicon.ico":  # Chrome's own request
             return reply(status=404)(self)
-        site.log.append(Request(path, self.headers, time.monotonic()))
+        site.log.append(Request(path, self.headers, time.monotonic(), self.command))
         answer = site.pages.get(path, site.fallback)
         return (answer if callable(answer) else reply(answer))(self)
+
+    do_HEAD = do_POST = do_GET
 
     def log_message(self, *args):
         pass
@@ -92,7 +94,8 @@ def reply(body="", status=200, type="text/html; charset=utf-8", **headers):
 
     def answer(handler):
         send_head(handler, status, type, {"Content_Length": str(len(body)), **headers})
-        handler.wfile.write(body)
+        if handler.command != "HEAD":
+            handler.wfile.write(body)
 
     return answer
 
@@ -121,6 +124,19 @@ def stream(chunks, pause=0, type="text/html", **headers):
             handler.wfile.write(chunk)
             if handler.server.closing.wait(pause) or time.monotonic() > deadline:
                 break
+
+    return answer
+
+
+def drip(first, again, pause=0.2):
+    """Send some bytes, and then others again and again, for up to a minute."""
+
+    def answer(handler):
+        handler.wfile.write(first)
+        deadline = time.monotonic() + 60
+        while not handler.server.closing.wait(pause) and time.monotonic() < deadline:
+            handler.wfile.write(again)
+        handler.close_connection = True
 
     return answer
 

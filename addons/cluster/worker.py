@@ -1,7 +1,7 @@
 """What runs on a Dask worker. It travels there by value, so it imports nothing of ours."""
 
+import copy
 import importlib
-import pickle
 import sys
 import tempfile
 import threading
@@ -10,23 +10,29 @@ from http.cookiejar import Cookie, CookieJar
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
 from distributed import WorkerPlugin
 
 Cookies = dict[tuple[str, str, str], Cookie | None]  # by domain, path and name; None: deleted
+PAUSED = "downloaded"  # the outcome of a page that is yet to be read
+STAY_BEHIND = ("driver", "soup", "tree", "reader")  # of a page's attributes
 
 
 class Script(WorkerPlugin):
     """The user's script and add-ons, as source. Dask sets it up on workers that join later too."""
 
-    def __init__(self, sources: dict[str, bytes], modules: list[str], options: Any) -> None:
-        self.sources, self.modules, self.options = sources, modules, pickle.dumps(options)
+    def __init__(
+        self, sources: dict[str, bytes], modules: list[str], options: Any, scrape: Any
+    ) -> None:
+        self.sources, self.modules = sources, modules
+        self.pickled = cloudpickle.dumps((options, scrape))  # it may need the sources to load
 
     def setup(self, worker: Any) -> None:
         self.address = worker.address
         self.folder = tempfile.TemporaryDirectory(dir=worker.local_directory)
         for name, source in self.sources.items():
             path = Path(self.folder.name, name)
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(source)
         sys.path.insert(0, self.folder.name)
         try:
@@ -38,29 +44,26 @@ class Script(WorkerPlugin):
 
     def load(self) -> None:
         self.crawl = importlib.import_module("crawl")
-        hooks, host = (importlib.import_module(f"addons.{name}") for name in ("_hooks", "_host"))
-        options = pickle.loads(self.options)
-        addons: dict[str, Any] = {}
-        for name in self.modules:
-            for addon in host.addons_in(importlib.import_module(name)):
-                addon.args = options
-                addons[f"{name} {len(addons)}"] = addon
-        self.fetcher = self.crawl.Fetcher(options)
-        if hasattr(self.fetcher, "session"):
+        options, scrape = cloudpickle.loads(self.pickled)
+        host = importlib.import_module("addons._host")
+        self.fetcher, self.reader = host.load_worker(self.modules, options)
+        self.reader.scrape = scrape or self.reader.scrape
+        self.pausing_reader = copy.copy(self.reader)
+        self.pausing_reader.inspectors = [lambda page: page.end(PAUSED)]
+        if not self.crawl.HAS_BROWSER:
             # Each thread gets a jar of its own, so that a fetch's changes can be told apart.
-            kind = type(self.fetcher.session.cookies)
-            self.fetcher.session.cookies = type("ThreadCookies", (threading.local, kind), {})()
-        hooks.Hooks(addons).equip(self.fetcher)
+            shared = self.fetcher.session.cookies
+            self.policy = vars(shared.jar)["_policy"]
+            kind = type("ThreadCookies", (threading.local, type(shared)), {})
+            self.fetcher.session.cookies = kind()
 
-    def fetch(self, fields: dict[str, Any], cookies: Cookies, policy: Any) -> dict[str, Any]:
-        """Make one GET or navigation. Pages travel as dicts, since each side has its own Page."""
-        page = self.crawl.Page(**fields)
-        jar = self.fetcher.session.cookies.jar if hasattr(self.fetcher, "session") else CookieJar()
-        jar.clear()
-        jar.set_policy(policy)
-        apply(cookies, jar)
+    def take(self, step: str, fields: dict[str, Any], cookies: Cookies) -> dict[str, Any]:
+        """Do "download", "read", or both for "fetch". Each side has its own class Page."""
+        page = self.crawl.Page(fields["url"])
+        vars(page).update(fields, reader=self.pausing_reader if step == "download" else self.reader)
+        jar = self.own_jar(cookies)
         try:
-            self.fetcher.fetch(page)
+            (self.read if step == "read" else self.fetcher.fetch)(page)
         except SystemExit as failure:  # Chrome cannot start, or an add-on failed
             return {"failure": f"{failure.code} (on the worker {self.address})"}
         now = cookies_in(jar)
@@ -68,6 +71,22 @@ class Script(WorkerPlugin):
             key: now.get(key) for key in cookies | now if now.get(key) is not cookies.get(key)
         }
         return {"fields": fields_of(page), "cookies": changed, "worker": self.address}
+
+    def own_jar(self, cookies: Cookies) -> CookieJar:
+        """Return this thread's jar, with the crawl's cookies in it."""
+        if self.crawl.HAS_BROWSER:
+            return CookieJar()
+        jar: CookieJar = self.fetcher.session.cookies.jar
+        jar.clear()
+        jar.set_policy(self.policy)
+        apply(cookies, jar)
+        return jar
+
+    def read(self, page: Any) -> None:
+        try:
+            self.crawl.read(page)
+        except ValueError as error:
+            page.end("error", self.crawl.describe(error), "unreadable")
 
     def teardown(self, worker: Any) -> None:
         if hasattr(self, "fetcher"):
@@ -80,7 +99,7 @@ def is_ours(module: str) -> bool:
 
 
 def fields_of(page: Any) -> dict[str, Any]:
-    return {name: value for name, value in vars(page).items() if name not in ("driver", "soup")}
+    return {name: value for name, value in vars(page).items() if name not in STAY_BEHIND}
 
 
 def cookies_in(jar: CookieJar) -> Cookies:

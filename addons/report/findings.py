@@ -4,17 +4,21 @@ The first pass learns which URLs are broken and where each redirect leads. The s
 links past that knowledge and keeps only those to broken URLs, so the others cost no memory.
 """
 
+from __future__ import annotations
+
 import heapq
 import re
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 import crawl
-from addons._store import Store
-from addons._urls import origin_of
+from addons._lib.urls import origin_of
+
+if TYPE_CHECKING:
+    from addons import Store
 
 MAX_TITLE = 200
 SLOWEST = 10

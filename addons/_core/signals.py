@@ -17,13 +17,17 @@ class Signals:
         self.installed = self.own = False
 
     def install(self) -> None:
-        signal.signal(signal.SIGINT, self.handle)
-        signal.signal(signal.SIGTERM, self.handle)
-        self.installed = True
+        """Stand in front of main()'s handlers, which it restores. Any others are left alone."""
+        if threading.current_thread() is threading.main_thread():
+            for number in signal.valid_signals():
+                if signal.getsignal(number) is crawl.interrupt:
+                    signal.signal(number, self.handle)
+                    self.installed = True
 
     def handle(self, number: int, frame: object) -> None:
         if self.busy and not self.waiting:
             self.waiting = number
+            crawl.drop_stalled_output()  # or the block might never end
         elif self.own and not isinstance(sys.exc_info()[1], SystemExit):
             sys.exit(0)
         else:
@@ -32,18 +36,18 @@ class Signals:
     @contextmanager
     def deferred(self) -> Iterator[None]:
         """Keep one signal waiting until the block ends. A second one gets through."""
-        self.busy = True
+        was_busy, self.busy = self.busy, True
         try:
             yield
         finally:
-            self.busy = False
-        if self.waiting:
+            self.busy = was_busy
+        if self.waiting and not self.busy:
             self.handle(self.waiting, None)
 
     def end_run(self) -> None:
         """From any thread, end the run as Ctrl-C would, but with exit code 0."""
         if not self.installed:
-            return  # nothing is in flight yet
+            return  # nothing is in flight yet, or the signals are another program's
         self.own = True
         if sys.platform == "win32":
             _thread.interrupt_main()

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from addons._report_findings import Row, readable
+from addons.report.findings import Row, readable
 
 MAX_SECTIONS = 12
 MAX_DEPTH = 6  # deeper pages share this column

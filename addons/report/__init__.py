@@ -16,11 +16,11 @@ import jinja2
 
 import crawl
 from addons import Addon
-from addons._files import check_writable, replacing
-from addons._report_findings import Findings
-from addons._report_sections import map_sections
+from addons._lib.files import check_writable, replacing
+from addons.report.findings import Findings
+from addons.report.sections import map_sections
 
-TEMPLATE = Path(__file__).with_name("_report.html")
+TEMPLATE = Path(__file__).with_name("report.html")
 EXIT_BROKEN = 3
 
 

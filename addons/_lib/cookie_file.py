@@ -6,12 +6,12 @@ from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
-from addons._text import decode
+from addons._lib.text import decode
 
 LINE = re.compile(
     r"(?P<domain>\S+?)(:\d+)?\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+"
-    r"(?P<secure>TRUE|FALSE)\s+(?:(?P<expires>-?[\d.]+)\s+)?"
-    r"(?P<name>[^\0- ]+)[ \t]*(?P<value>[^\0-\x1f]*)",
+    r"(?P<secure>TRUE|FALSE)(?:\t| +)(?:(?P<expires>-?[\d.]*)(?:\t| +))?"
+    r"(?P<pair>[^\0-\x08\n-\x1f]*)",
     re.IGNORECASE,
 )
 
@@ -23,8 +23,8 @@ def read_cookies(path: str) -> list[dict[str, Any]]:
     except OSError as error:
         raise ArgumentTypeError(f"cannot read {path}: {error.strerror}") from None
     cookies = []
-    for number, line in enumerate(text.splitlines(), 1):
-        bare = line.strip().removeprefix("#HttpOnly_")
+    for number, line in enumerate(re.split("\r\n?|\n", text), 1):
+        bare = line.strip(" \t").removeprefix("#HttpOnly_")
         if not bare or bare.startswith("#"):
             continue
         if not (found := LINE.fullmatch(bare)):  # the line is not shown: it may hold a secret
@@ -32,7 +32,9 @@ def read_cookies(path: str) -> list[dict[str, Any]]:
             raise ArgumentTypeError(f"{path}, line {number}, is no Netscape cookie ({fields})")
         if not 0 < int((found["expires"] or "0").partition(".")[0] or 0) < time.time():
             dot = "." if found["subdomains"].upper() == "TRUE" else ""
-            cookie = {key: found[key] for key in ("name", "value", "path")}
+            # Tabs part the fields, unless pasting has turned them all into spaces.
+            name, _, value = found["pair"].partition("\t" if "\t" in bare else " ")
+            cookie = {"name": name.strip(), "value": value.strip(" \t"), "path": found["path"]}
             cookie["domain"] = dot + found["domain"].lower().lstrip(".")
             cookie["secure"] = found["secure"].upper() == "TRUE"
             cookie["httpOnly"] = "#HttpOnly_" in line

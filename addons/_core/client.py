@@ -1,0 +1,198 @@
+"""The one client for the add-ons' own requests: paced, counted, and with the crawl's settings."""
+
+import threading
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode
+
+import httpx
+
+import crawl
+from addons import Download, Page
+from addons._core.http import Body, Guard, Session, fault_of
+from addons._core.pacing import Pacer, carry_out
+from addons._lib import robots_txt
+from addons._lib.retry_after import MAX_RETRY_AFTER, STATUSES, retry_after
+
+MAX_REDIRECTS = 5
+RETRY_PAUSES = (1, 2)
+# Gets a response's status and headers, and its raw body in pieces. What it leaves is not fetched.
+Receiver = Callable[[Download, Iterator[bytes]], None]
+
+
+class Client:
+    """It blocks, and several threads may use it at once. A stopped run raises Postpone."""
+
+    def __init__(
+        self,
+        options: Namespace,
+        pacer: Pacer,
+        is_internal: Callable[[str], bool],
+        offer: Callable[[Page], bool],
+    ) -> None:
+        self.pacer, self.is_internal, self.offer = pacer, is_internal, offer
+        self.session, self.guard = Session(options), Guard()
+        self.session.headers["Accept"] = "*/*"
+        self.plain_headers = self.session.headers.copy()  # before any add-on has added a secret
+        self.idle: list[httpx.Client] = []
+        self.robots_files: dict[str, Download] = {}
+        self.robots_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+
+    def join(self, fetcher: Any) -> None:
+        """Take on the add-ons' settings, and share the fetcher's cookies if it has any."""
+        self.pacer.hooks.ask("configure", self.session)
+        if session := getattr(fetcher, "session", None):
+            self.session.cookies = session.cookies
+            self.session.cookie_lock = getattr(session, "cookie_lock", self.session.cookie_lock)
+
+    def close(self) -> None:
+        self.guard.close()
+        for client in self.idle:
+            client.close()
+
+    # ---- Whole files ----
+
+    def robots_txt(self, origin: str) -> Download:
+        """Return an origin's robots.txt, which is downloaded once for all who read it."""
+        with self.robots_locks[origin]:
+            if origin not in self.robots_files:
+                self.robots_files[origin] = self.get(f"{origin}/robots.txt", robots_txt.MAX_BYTES)
+        return self.robots_files[origin]
+
+    def get(self, url: str, limit: int, refuse: Callable[[str], str] = lambda url: "") -> Download:
+        """Download a file of up to `limit` bytes, asking `refuse` before each request."""
+        for _ in range(MAX_REDIRECTS + 1):
+            if reason := refuse(url):
+                return Download(url, outcome="skip", note=reason)
+            file = self.get_with_retries(url, limit)
+            if not (url := redirect_target(file)):
+                return file
+        file.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
+        return file
+
+    def get_with_retries(self, url: str, limit: int) -> Download:
+        asked = 0.0
+        for pause in (0, *RETRY_PAUSES):
+            file = Download(url)
+            if is_supplied := self.offer(file):
+                file.outcome = file.outcome or "visit"
+            else:
+                self.request(file, partial(collect, limit), pause=max(pause, asked))
+            if file.status:
+                self.pacer.hooks.ask("downloaded", file)
+                settle(file)
+            if (asked := retry_after(file.status, file.headers)) > MAX_RETRY_AFTER:
+                return Download(url, outcome="error", note=f"{file.note}, for {asked:.0f} s")
+            if is_supplied or (file.status and file.status not in STATUSES):
+                break
+        return file
+
+    # ---- Single requests ----
+
+    def request(
+        self,
+        file: Download,
+        receive: Receiver | None = None,
+        *,
+        method: str = "GET",
+        form: list[tuple[str, str]] | None = None,
+        pause: float = 0,
+        anonymous: bool = False,
+        unhurried: bool = False,
+    ) -> None:
+        """Make one request for `file.url`, and fill in how it ended. Redirects are not followed.
+
+        `anonymous` leaves out every cookie and secret. With `unhurried`, the timeout applies to
+        each piece of the body and not to the whole. The status is 0 if no whole answer came.
+        """
+
+        def exchange() -> None:
+            try:
+                request = self.build(file, method, form, anonymous)
+                with self.sending(
+                    request, self.is_internal(file.url) and not anonymous
+                ) as response:
+                    file.status, file.headers = response.status_code, response.extensions["headers"]
+                    if receive:
+                        receive(file, self.chunks(response, unhurried))
+                settle(file)
+            except Exception as error:  # httpx lets many kinds through
+                file.status = 0
+                file.end("error", crawl.describe(error), fault_of(error))
+
+        carry_out(self.pacer.request(file, pause), exchange)
+
+    def build(
+        self, file: Download, method: str, form: list[tuple[str, str]] | None, anonymous: bool
+    ) -> httpx.Request:
+        model = self.session.request(file.url)
+        headers = httpx.Headers(self.plain_headers if anonymous else model.headers, "latin-1")
+        if not self.is_internal(file.url):
+            headers.pop("cookie", None)  # a jar does not tell ports apart
+        headers.update(file.request_headers)
+        if form is not None:
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+        content = None if form is None else urlencode(form)
+        return httpx.Request(
+            method, model.url, headers=headers, content=content, extensions=model.extensions
+        )
+
+    @contextmanager
+    def sending(self, request: httpx.Request, keeps_cookies: bool) -> Iterator[httpx.Response]:
+        def receive(response: httpx.Response) -> None:
+            if not keeps_cookies:
+                response.headers.pop("set-cookie", None)
+            self.session.receive(response)
+
+        try:
+            client = self.idle.pop()
+        except IndexError:
+            few: dict[str, Any] = {"limits": httpx.Limits(max_keepalive_connections=2)}
+            client = httpx.Client(**few | self.session.settings)
+        client.event_hooks = {"response": [receive]}
+        try:
+            with closing(self.guard.send(client, request, self.session.timeout)) as response:
+                yield response
+        finally:
+            self.idle.append(client)
+
+    def chunks(self, response: httpx.Response, unhurried: bool) -> Iterator[bytes]:
+        for chunk in response.iter_raw():
+            yield chunk
+            if unhurried:
+                self.guard.this_thread.attempt.begin("body")
+
+
+def settle(file: Download) -> None:
+    file.end("visit" if 200 <= file.status < 300 else "error", f"HTTP {file.status}")
+
+
+def redirect_target(file: Download) -> str:
+    """Return the URL that an answer redirects to, or ""."""
+    location = crawl.escape(file.headers.get("location", ""), crawl.NOT_ASCII, "latin-1")
+    return crawl.resolve(location, file.url) if 300 <= file.status < 400 and location else ""
+
+
+def collect(limit: int, file: Download, chunks: Iterator[bytes]) -> None:
+    """Keep a successful answer's body, or as much of it as the limit allows."""
+    if 200 <= file.status < 300:
+        unpack(file, Body(file, limit=limit), chunks)
+        for _ in range(2):  # a .gz file is still packed, and servers often pack it once more
+            if file.body.startswith(b"\x1f\x8b") and not file.too_large:
+                packed = Page(file.url, headers={"content-encoding": "gzip"})
+                unpack(file, Body(packed, limit=limit), iter([file.body]))
+
+
+def unpack(file: Download, body: Body, chunks: Iterator[bytes]) -> None:
+    try:
+        for chunk in chunks:
+            body.add(chunk)
+        file.body = body.whole()
+    except ValueError:
+        if len(body.content) <= body.limit:
+            raise
+        file.body, file.too_large = bytes(body.content[: body.limit]), True

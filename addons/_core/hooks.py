@@ -1,0 +1,74 @@
+"""Calls the add-ons' hooks."""
+
+import sys
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+import crawl
+from addons import Addon, Postpone, UsageError
+
+HOOKS = [name for name, value in vars(Addon).items() if callable(value) and name[0] != "_"]
+MAY_RAISE = {"setup": UsageError, "prepare": Postpone, "hold": Postpone}
+
+
+@dataclass(frozen=True, slots=True)
+class Hook:
+    """One add-on's method. Calling this calls it, and stops the run if it raises."""
+
+    addon: str
+    name: str
+    method: Callable[..., Any]
+    lock: AbstractContextManager[Any]
+
+    def __call__(self, *arguments: object) -> Any:
+        with self.lock:
+            try:
+                answer = self.method(*arguments)
+                return list(answer) if isinstance(answer, Iterator) else answer
+            except MAY_RAISE.get(self.name, ()):
+                raise
+            except Exception as error:
+                fail(self.addon, error)
+
+
+class Hooks:
+    def __init__(self, addons: dict[str, Addon]) -> None:
+        self.addons = addons
+        self.lock = threading.RLock()
+        # For each hook, the add-ons that override it: the others cost nothing.
+        self.users: dict[str, list[Hook]] = {name: [] for name in HOOKS}
+        for label, addon in addons.items():
+            for name in (name for name in HOOKS if overrides(addon, name)):
+                lock = self.lock if needs_lock(addon, name) else nullcontext()
+                self.users[name].append(Hook(label, name, getattr(addon, name), lock))
+
+    def ask(self, name: str, *arguments: object) -> list[Any]:
+        """Call a hook on every add-on, and return the answers that are not None."""
+        return [answer for hook in self.users[name] if (answer := hook(*arguments)) is not None]
+
+
+def overrides(addon: Addon, hook: str) -> bool:
+    method = getattr(type(addon), hook)
+    return callable(method) and method is not getattr(Addon, hook)
+
+
+def needs_lock(addon: Addon, hook: str) -> bool:
+    if hook in ("scrape", "more_links"):
+        return not addon.parallel_scrape
+    return hook != "after_last_page"  # that waits for threads whose requests call hooks
+
+
+def fail(addon: str, error: Exception) -> NoReturn:
+    """Stop the run. To go on without an add-on's rule could fetch what it forbids."""
+    lines = [
+        frame.lineno
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename.removesuffix("__init__.py")).stem == addon
+    ]
+    where = f" at line {lines[-1]}" if lines else ""
+    sys.exit(f"Add-on {addon} failed{where}: {crawl.describe(error)}")

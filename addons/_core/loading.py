@@ -1,0 +1,80 @@
+"""Finds add-ons by name or by path, and imports them."""
+
+import importlib
+import importlib.util
+import pkgutil
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from addons import Addon, UsageError
+from addons._core.hooks import fail
+
+FOLDER = Path(__file__).resolve().parent.parent
+BUNDLES = {"polite": ["robots", "throttle", "retry"]}
+PIP_NAMES = dict.fromkeys(["cloudpickle", "dask", "distributed"], '"dask[distributed]"')
+
+
+def load_addons(named: list[str]) -> dict[str, Addon]:
+    """Return an instance of each add-on that the values of --with name."""
+    words = [word.strip() for words in named for word in words.split(",") if word.strip()]
+    names = dict.fromkeys(name for word in words for name in BUNDLES.get(word, [own_name(word)]))
+    addons: dict[str, Addon] = {}
+    for name in names:
+        label = Path(name).stem
+        try:
+            for addon in addons_in(import_addon(name)):
+                while label in addons:
+                    label += "+"
+                addons[label] = addon
+        except UsageError:
+            raise
+        except ModuleNotFoundError as error:
+            package = (error.name or "").partition(".")[0]
+            install = f"pip install {PIP_NAMES.get(package, package)}"
+            raise UsageError(f"add-on {name} needs: {install}") from None
+        except Exception as error:
+            fail(label, error)
+    return addons
+
+
+def catalogue() -> list[str]:
+    return [found.name for found in pkgutil.iter_modules([str(FOLDER)]) if found.name[0] != "_"]
+
+
+def own_name(word: str) -> str:
+    """Turn `addons/NAME.py` into NAME, even if that add-on is a package."""
+    path = Path(word)
+    is_ours = word != path.name and path.resolve().parent == FOLDER and path.stem in catalogue()
+    return path.stem if is_ours else word
+
+
+def import_addon(name: str) -> ModuleType:
+    if name.endswith(".py"):
+        return import_file(Path(name))
+    if name not in catalogue():
+        known = ", ".join(sorted([*BUNDLES, *catalogue()]))
+        raise UsageError(f"no add-on {name!r}: give a .py file, or one of {known}")
+    return importlib.import_module(f"addons.{name}")
+
+
+def import_file(path: Path) -> ModuleType:
+    if path.resolve().parent == FOLDER and path.stem in catalogue():
+        return importlib.import_module(f"addons.{path.stem}")
+    # The prefix keeps a file such as html.py from hiding the module of that name.
+    spec = importlib.util.spec_from_file_location(f"addon_{path.stem}", path)
+    if not (path.is_file() and spec and spec.loader):
+        raise UsageError(f"no add-on file {path}")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def addons_in(module: ModuleType) -> list[Addon]:
+    classes = [value for value in vars(module).values() if isinstance(value, type)]
+    own = [
+        kind for kind in classes if issubclass(kind, Addon) and kind.__module__ == module.__name__
+    ]
+    if not own:
+        raise UsageError(f"{module.__file__} defines no subclass of addons.Addon")
+    return [kind() for kind in own]

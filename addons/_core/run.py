@@ -1,0 +1,323 @@
+"""The state of a crawl that has add-ons: CrawlState, with a hook at each step."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import crawl
+from addons import Page, Postpone, Table, UsageError
+from addons._core.hooks import Hooks, fail
+from addons._core.pacing import Pacer
+from addons._core.signals import Signals
+from addons._core.store import Store
+
+if TYPE_CHECKING:
+    from addons._core.client import Client
+
+
+class Run(crawl.CrawlState):
+    def __init__(self, options: argparse.Namespace, hooks: Hooks) -> None:
+        super().__init__(options)
+        self.hooks, self.addons = hooks, hooks.addons
+        self.pacer = Pacer(hooks)
+        self.signals = Signals()
+        self.state_file: Path | None = getattr(options, "state_file", None)
+        self.store: Store | None = None  # only if an add-on opens it
+        self.client: Client | None = None  # likewise
+        self.fetcher: Any = None  # set once every add-on's setup() has run
+        self.parts: dict[str, Any] = {}
+        self.tables: dict[str, Table] = {}  # by name
+        self.exit_code = 0
+        self.skips_start_url = False
+        self.guessed: set[str] = set()  # the URLs that add-ons made up, with no link to them
+        self.postponed: dict[str, Page] = {}
+        self.recording: Page | None = None  # the page whose links are being queued
+        self.reported: list[Page] = []  # its lines
+
+    # ---- For add-ons to call ----
+
+    @property
+    def requests(self) -> int:
+        return self.pacer.requests
+
+    @property
+    def pending(self) -> int:
+        return len(self.queue) + len(self.running) + len(self.postponed)
+
+    @property
+    def stopped(self) -> str:
+        """Why no more requests are made, or ""."""
+        return self.pacer.stopped
+
+    def stop(self, reason: str, at_once: bool = False) -> None:
+        """Make no more requests. With `at_once`, leave those in flight pending too."""
+        self.pacer.stop(reason)
+        if at_once:
+            self.signals.end_run()
+
+    def clock(self) -> float:
+        """Return the time by which requests are paced, in seconds."""
+        return self.pacer.clock()
+
+    def gap(self, page: Page) -> float:
+        """Return the gap that the add-ons ask for, between them, before a request."""
+        return self.pacer.gap(page)
+
+    def rejection(self, url: str, depth: int) -> str:
+        """Return the add-ons' reason against a URL: the same in any order of loading."""
+        return min((str(why) for why in self.hooks.ask("reject", url, depth) if why), default="")
+
+    def prepare(self, url: str) -> None:
+        """Do the slow work that rejection() needs for a URL. This may raise Postpone."""
+        for work in self.preparations(url):
+            work()
+
+    def say(self, text: str, label: str = "") -> None:
+        """Print a line on standard output, unless Python is running the crawl."""
+        if self.lines is None:
+            crawl.say(text, label)
+
+    def replace(self, part: str, replacement: Any) -> None:
+        """Supply a part that only one add-on can: "fetcher" or "order"."""
+        if part in self.parts:
+            rivals = (
+                rival.__module__.removeprefix("addons.").partition(".")[0]
+                for rival in (self.parts[part], replacement)
+            )
+            raise UsageError(f"add-ons {' and '.join(rivals)} both replace the {part}")
+        self.parts[part] = replacement
+
+    def open_client(self) -> Client:
+        """Return the client for the add-ons' own requests."""
+        from addons._core.client import Client  # a Chrome template may have no httpx
+
+        if not self.client:
+            try:
+                self.client = Client(self.options, self.pacer, self.is_internal, self.offer)
+            except ValueError as error:  # something is wrong with the environment
+                raise UsageError(str(error)) from None
+        return self.client
+
+    def open_store(self) -> Store:
+        """Return the crawl's store: the file that `resume` names, or else a temporary one."""
+        if not self.store:
+            # Where the exports are to go there must be room. TMPDIR may be small or full.
+            folder = getattr(self.options, "output", None)
+            self.store = Store(self.host, self.options.start_url, self.state_file, folder)
+        return self.store
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Change memory, the output and the store together, whenever Ctrl-C comes."""
+        with self.signals.deferred():
+            yield
+            self.save()
+
+    def save(self) -> None:
+        if self.store:
+            self.store.commit()
+
+    def resume(self) -> None:
+        """Take up the stored crawl. Flags and rules may have changed, so URLs are judged anew."""
+        store = self.open_store()
+        self.load_finished(store)
+        for page in store.pages("url") if self.hooks.users["queued"] else []:
+            self.hooks.ask("queued", page["url"])
+        for url, depth, referrer, meta in store.take_unfinished():
+            self.consider(url := self.rewrite(url), depth, referrer)
+            if meta is not None:
+                self.hand_on(url, meta)
+
+    # ---- Queueing ----
+
+    def start(self) -> None:
+        self.signals.install()
+        try:
+            with suppress(Postpone):  # it is raised again for each URL, which then stays pending
+                self.prepare(self.options.start_url)
+        finally:
+            with self.transaction():
+                self.hooks.ask("restore")
+                self.start_page.url = ""
+                if not self.skips_start_url:
+                    self.start_page.url = self.rewrite(self.options.start_url)
+                    super().start()
+        for seeds in self.hooks.ask("start"):
+            for seed in seeds:
+                if self.reader.is_crawlable(url := crawl.resolve(seed, self.options.start_url)):
+                    self.add(url, 1, "")
+        self.save()
+
+    def is_internal(self, url: str) -> bool:
+        return super().is_internal(url) or any(self.hooks.ask("owns", url))
+
+    def refuse(self, url: str, depth: int) -> str:
+        return super().refuse(url, depth) or self.rejection(url, depth)
+
+    def rewrite(self, url: str) -> str:
+        for rewrite in self.hooks.users["rewrite"]:
+            if (new := rewrite(url)) != url:
+                url = crawl.resolve(str(new))
+                if not url:
+                    fail(rewrite.addon, ValueError(f"rewrite() returned {new!r}, which is no URL"))
+        return url
+
+    def normal_form(self, url: str, referrer: str) -> str:
+        """Return the URL that the crawl takes for this one, or "" if there is none."""
+        if not self.recording:  # it is an add-on's, and may be relative
+            url = crawl.resolve(url, crawl.resolve(referrer) or self.options.start_url)
+        elif self.recording.hops and url == self.recording.url:
+            return url  # the server chose it
+        return url and self.rewrite(url)
+
+    def add(self, url: str, depth: int, referrer: str) -> None:
+        if url in self.visited or url in self.queue or url in self.external:
+            return  # most links end here, without the cost of a hook
+        if url := self.normal_form(url, referrer):
+            self.consider(url, depth, referrer)
+
+    def consider(self, url: str, depth: int, referrer: str) -> None:
+        """Queue a URL in normal form, or note why not."""
+        if url in self.visited or url in self.queue or url in self.running or url in self.postponed:
+            return
+        known = url in self.rejected or url in self.external
+        super().add(url, depth, referrer)
+        if url in self.queue:
+            self.hooks.ask("queued", url)
+        if url in self.queue or not known:
+            self.store_url(url, depth, referrer)
+
+    def hand_on(self, url: str, meta: dict[str, Any]) -> None:
+        if url not in self.queue:
+            url = self.normal_form(url, "")
+        super().hand_on(url, meta)
+        if self.store and url in self.meta:
+            self.store.set_meta(url, self.meta[url])
+
+    def store_url(self, url: str, depth: int, referrer: str) -> None:
+        if self.store:
+            reason = self.rejected.get(url, "")
+            kind = "rejected" if reason else "external" if url in self.external else "pending"
+            self.store.add_url(url, kind, depth, referrer, reason, self.meta.get(url))
+
+    # ---- Fetching ----
+
+    def claim(self) -> Iterator[Page]:
+        return iter(()) if self.stopped else super().claim()
+
+    def preparations(self, url: str) -> Iterator[Callable[[], None]]:
+        for prepare in self.hooks.users["prepare"]:
+            if work := prepare(url):
+                yield partial(do_work, prepare.addon, work)
+
+    def offer(self, page: Page) -> bool:
+        """Let the add-ons answer a request in the server's place. Return whether one did."""
+        page.request_headers = {}
+        for respond in self.hooks.users["respond"]:
+            respond(page)
+            if page.status or page.outcome:
+                return True
+        return False
+
+    # ---- Recording ----
+
+    def record(self, page: Page) -> None:
+        with self.transaction():
+            if page.outcome == "pending" or not (page.outcome or page.hops):
+                self.unclaim(page)
+            else:
+                self.record_fetched(page)
+
+    def record_fetched(self, page: Page) -> None:
+        meta = self.meta.get(page.first_url)
+        if page.hops and page.url in self.queue and self.rejection(page.url, page.depth):
+            del self.queue[page.url]  # it was queued before its rules were known
+        self.recording, self.reported = page, []
+        super().record(page)
+        self.recording = None
+        if self.hooks.users["rewrite"]:
+            page.links = list(dict.fromkeys(map(self.rewrite, page.links)))
+        for line in self.reported:
+            self.hooks.ask("record", line)
+            if self.store:
+                self.store.add_page(line, page, meta)
+
+    def unclaim(self, page: Page) -> None:
+        """Take back a claim on a URL that is postponed, or that a late rule rejects."""
+        url = page.first_url
+        del self.running[url]
+        self.taken -= 1
+        if page.outcome:
+            self.postponed[url] = page
+        else:
+            self.rejected[url] = self.rejection(url, page.depth) or "rejected"
+            self.store_url(url, page.depth, page.referrer)
+
+    def report(self, page: Page) -> None:
+        super().report(page)
+        self.reported.append(page)
+
+    # ---- Ending ----
+
+    def after_last_page(self) -> None:
+        self.hooks.ask("after_last_page")
+
+    def end_requests(self) -> None:
+        """Break off the add-ons' requests, and let no waiting one go."""
+        self.signals.installed, self.pacer.closed = False, True
+        if self.client:
+            self.client.close()
+
+    def finish(self, why_stopped: str) -> int:
+        for url, page in self.postponed.items():
+            self.queue[url] = page.depth, page.referrer
+            why_stopped = why_stopped or page.note
+        self.postponed.clear()
+        if self.store and self.store.roll_back():
+            self.load_committed(self.store)
+        for finish in self.hooks.users["finish"]:
+            try:
+                finish()
+            except SystemExit as failure:  # the other add-ons still get to save what they can
+                if failure.code:  # else it was only a closed pipe
+                    crawl.warn(str(failure.code))
+                    self.exit_code = 1
+        self.close()
+        try:
+            super().finish(self.stopped or why_stopped)
+        except SystemExit:  # a closed pipe must not turn a failure into a success
+            if not self.exit_code:
+                raise
+        return self.exit_code
+
+    def close(self) -> None:
+        self.end_requests()
+        if self.store:
+            self.store.close()
+
+    def load_finished(self, store: Store) -> None:
+        self.visited = {page["url"] for page in store.pages("url")}
+        self.errors = store.counts()["error"]
+
+    def load_committed(self, store: Store) -> None:
+        """Forget a change that was cut short, so that every result tells of the same crawl."""
+        self.load_finished(store)
+        self.running.clear()
+        self.queue.clear()
+        self.queue.update({u["url"]: (u["depth"], u["referrer"]) for u in store.urls("pending")})
+        self.rejected = {row["url"]: row["reason"] for row in store.urls("rejected")}
+        self.external = {row["url"] for row in store.urls("external")}
+
+
+def do_work(addon: str, work: Callable[[], object]) -> None:
+    try:
+        work()
+    except Postpone:
+        raise
+    except Exception as error:
+        fail(addon, error)

@@ -1,0 +1,152 @@
+"""The crawl in SQLite. Resume, exports and the report are all views of it.
+
+A page, the URLs that it led to and the findings about it are committed together, so a kill at any
+moment leaves a state that a crawl really had.
+"""
+
+import json
+import sqlite3
+import sys
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from addons import Page, UsageError
+from addons._core.state_file import open_state_file, open_temporary
+
+Meta = dict[str, Any] | None
+
+
+class Store:
+    def __init__(self, host: str, start_url: str, path: Path | None, folder: Path | None) -> None:
+        """Open the file at `path`, or else a temporary one, in `folder` if there is one."""
+        self.name = str(path or "the temporary store")
+        self.leftover = ""  # a file to delete at the end
+        self.has_unsaved = False
+        try:
+            if path:
+                self.db = open_state_file(path, host, start_url)
+            else:
+                self.db, self.leftover = open_temporary(folder, host, start_url)
+        except (sqlite3.Error, OSError) as error:
+            problem = "another run is using it" if "locked" in str(error) else error
+            raise UsageError(f"cannot use {self.name}: {problem}") from None
+
+    # ---- Writing. Nothing counts until commit(). ----
+
+    def write(self, statement: str, values: Sequence[object] = ()) -> None:
+        self.has_unsaved = True
+        try:
+            self.db.execute(statement, values)
+        except sqlite3.OperationalError as error:
+            sys.exit(f"Cannot write to {self.name}: {error}. Is the disk full?")
+
+    def commit(self) -> None:
+        if self.db.in_transaction:
+            self.write("COMMIT")
+        self.has_unsaved = False
+
+    def roll_back(self) -> bool:
+        """Undo what is not committed. Return whether there was any such thing."""
+        self.db.rollback()
+        had_unsaved, self.has_unsaved = self.has_unsaved, False
+        return had_unsaved
+
+    def close(self) -> None:
+        self.db.close()
+        if self.leftover:
+            Path(self.leftover).unlink(missing_ok=True)
+
+    def add_url(
+        self, url: str, kind: str, depth: int, referrer: str, reason: str, meta: Meta = None
+    ) -> None:
+        values = url, kind, depth, referrer, reason, as_json(meta)
+        self.write("INSERT OR REPLACE INTO urls VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    def set_meta(self, url: str, meta: Meta) -> None:
+        self.write("UPDATE urls SET meta = ? WHERE url = ?", (as_json(meta), url))
+
+    def add_page(self, line: Page, fetched: Page, meta: Meta) -> None:
+        """Add one line of output. A redirect makes two of one fetched page."""
+        timings = fetched.extras["timings"]
+        clock, elapsed = timings.get(line.url) or next(reversed(timings.values()))
+        when = datetime.fromtimestamp(clock, timezone.utc).isoformat(timespec="milliseconds")
+        hops = fetched.hops if line.url == fetched.first_url else []
+        target = fetched.url if line.url != fetched.url else ""
+        note = line.note.encode(errors="backslashreplace").decode()
+        values = (
+            line.url, line.outcome, note, line.status or None, line.content_type, line.depth,
+            line.referrer, when, round(elapsed, 4), json.dumps(line.data, default=str),
+            json.dumps(line.links), json.dumps(hops), target, as_json(meta), line.fault,
+        )  # fmt: skip
+        self.write(f"INSERT INTO pages VALUES ({', '.join('?' * len(values))})", values)
+        self.write("DELETE FROM urls WHERE url = ?", [line.url])
+
+    def add_sitemap(self, url: str) -> None:
+        self.write("INSERT OR IGNORE INTO sitemaps VALUES (?)", [url])
+
+    def put(self, topic: str, key: str, value: Any) -> None:
+        """Keep a finding: any JSON value, under a topic of the add-on's choice."""
+        self.write("REPLACE INTO findings VALUES (?, ?, ?)", (topic, key, json.dumps(value)))
+
+    def remove(self, topic: str, key: str) -> None:
+        self.write("DELETE FROM findings WHERE topic = ? AND key = ?", (topic, key))
+
+    def clear(self) -> None:
+        for table in ("pages", "urls", "sitemaps", "findings"):
+            self.write(f"DELETE FROM {table}")
+
+    def requeue_failed(self) -> None:
+        failed = "FROM pages WHERE outcome = 'error'"
+        self.write(f"INSERT INTO urls SELECT url, 'pending', depth, referrer, '', meta {failed}")
+        self.write(f"DELETE {failed}")
+
+    def take_unfinished(self) -> list[tuple[str, int, str, Meta]]:
+        """Remove the URLs that have no page. Return each with its depth, referrer and meta."""
+        order = "depth, kind != 'pending', rowid"
+        rows = self.db.execute(f"SELECT url, depth, referrer, meta FROM urls ORDER BY {order}")
+        taken = [(url, depth, by, meta and json.loads(meta)) for url, depth, by, meta in rows]
+        self.write("DELETE FROM urls")
+        return taken
+
+    # ---- Reading ----
+
+    def pages(self, columns: str = "*") -> Iterator[dict[str, Any]]:
+        """Yield the finished pages in the order of their lines."""
+        for row in self.db.execute(f"SELECT {columns} FROM pages ORDER BY rowid"):
+            page = dict(row)
+            for column in page.keys() & {"data", "links", "hops", "meta"}:
+                page[column] = page[column] and json.loads(page[column])
+            yield page
+
+    def urls(self, kind: str) -> Iterator[sqlite3.Row]:
+        """Yield the URLs that are "pending", "rejected" or "external"."""
+        return self.db.execute("SELECT * FROM urls WHERE kind = ? ORDER BY rowid", [kind])
+
+    def sitemaps(self) -> set[str]:
+        return {url for (url,) in self.db.execute("SELECT url FROM sitemaps")}
+
+    def get(self, topic: str, key: str) -> Any:
+        """Return a finding, or None."""
+        query = "SELECT value FROM findings WHERE topic = ? AND key = ?"
+        row = self.db.execute(query, (topic, key)).fetchone()
+        return row and json.loads(row[0])
+
+    def findings(self, topic: str) -> Iterator[tuple[str, Any]]:
+        """Yield a topic's keys and values, in the order of the keys."""
+        query = "SELECT key, value FROM findings WHERE topic = ? ORDER BY key"
+        return ((key, json.loads(value)) for key, value in self.db.execute(query, [topic]))
+
+    def counts(self) -> dict[str, int]:
+        """Return how many URLs there are of each outcome and of each kind."""
+        rows = self.db.execute(
+            "SELECT outcome, count(*) FROM pages GROUP BY 1"
+            " UNION ALL SELECT kind, count(*) FROM urls GROUP BY 1"
+        )
+        zeros = dict.fromkeys(["visit", "skip", "error", "pending", "rejected", "external"], 0)
+        return zeros | dict(rows.fetchall())
+
+
+def as_json(meta: Meta) -> str | None:
+    return None if meta is None else json.dumps(meta)

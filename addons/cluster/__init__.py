@@ -1,0 +1,48 @@
+"""Fetch and scrape on Dask workers. The crawl's state and rules stay in this process.
+
+Run:
+    python crawl.py https://example.com --with cluster
+    python crawl.py https://example.com --with cluster --scheduler tcp://HOST:8786
+
+Needs: pip install "dask[distributed]"
+"""
+
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+
+import crawl
+from addons import Addon, UsageError
+from addons.cluster.fetcher import ClusterFetcher
+from addons.cluster.worker import Script
+
+WORKER_HOOKS = ("configure", "equip", "more_links", "scrape")
+
+
+class Cluster(Addon):
+    def options(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--scheduler", metavar="tcp://HOST:8786", help="use a running cluster")
+
+    def setup(self) -> None:
+        if crawl.TEMPLATE_NAME in ("asyncio", "selenium"):  # it takes threads to wait for workers
+            raise UsageError("cluster works with the threadpool and selenium-threaded templates")
+        self.run.replace("fetcher", ClusterFetcher)
+        self.script_scrape = crawl.scrape
+
+    def start(self) -> None:
+        """Send the workers the script, and the add-ons that act where pages are fetched."""
+        kinds = [type(addon) for addon in self.run.addons.values() if acts_on_workers(addon)]
+        modules = list(dict.fromkeys(kind.__module__ for kind in kinds))
+        home = Path(__file__).parents[2]
+        files = {path.relative_to(home).as_posix(): path for path in home.glob("addons/**/*.py")}
+        for module in ("crawl", *modules):
+            if not module.startswith("addons."):
+                files[f"{module}.py"] = Path(str(sys.modules[module].__file__))
+        sources = {name: path.read_bytes() for name, path in files.items()}
+        is_scripts_own = self.reader.scrape in (self.script_scrape, crawl.scrape)
+        scrape = None if is_scripts_own else self.reader.scrape  # given to pages()
+        self.run.fetcher.connect(Script(sources, modules, self.args, scrape))
+
+
+def acts_on_workers(addon: Addon) -> bool:
+    return any(getattr(type(addon), hook) is not getattr(Addon, hook) for hook in WORKER_HOOKS)

@@ -1,0 +1,123 @@
+"""Sends each page to a Dask worker, and takes back what came of it."""
+
+import logging
+import sys
+import threading
+import uuid
+from argparse import Namespace
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from http.cookiejar import CookieJar
+from typing import Any
+
+import cloudpickle
+import distributed
+from distributed.comm.core import CommClosedError
+
+import crawl
+from addons import Page
+from addons.cluster import worker
+from addons.cluster.local import LocalCluster
+
+SCHEDULER_TIMEOUT = 5  # seconds to connect, or to connect again
+CLOSING_TIMEOUT = 10  # seconds for the workers to close their Chromes
+
+
+class ClusterFetcher:
+    def __init__(self, options: Namespace) -> None:
+        self.options = options
+        self.name = f"crawl-{uuid.uuid4()}"
+        self.client: Any = None
+        self.local: LocalCluster | None = None
+        self.jar, self.jar_lock = CookieJar(), threading.Lock()
+        self.idle: list[str] = []  # the workers with an idle Chrome of ours, and so its cookies
+        if not crawl.HAS_BROWSER:
+            self.session = crawl.Session(options)
+            self.jar, self.jar_lock = self.session.cookies.jar, self.session.cookie_lock
+
+    def connect(self, script: worker.Script) -> None:
+        # Dask logs a failure many times over, through all of these. The run says it once.
+        for name in ("distributed", "tornado", "asyncio"):
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        cloudpickle.register_pickle_by_value(worker)
+        if not (address := self.options.scheduler):
+            self.local = LocalCluster(self.options.workers)
+            address = self.local.address()
+        try:
+            self.client = distributed.Client(address, timeout=SCHEDULER_TIMEOUT)
+        except Exception as error:
+            sys.exit(f"Cannot reach the scheduler at {address}: {crawl.describe(error)}")
+        try:
+            self.client.register_plugin(script, name=self.name)
+            has_workers = self.client.nthreads()
+        except Exception as error:
+            what = (
+                "Lost the scheduler" if self.is_lost(error) else "A worker cannot load the script"
+            )
+            sys.exit(f"{what}: {crawl.describe(error)}")
+        if not has_workers:
+            crawl.warn(f"The scheduler at {address} has no workers yet. Waiting for one.")
+
+    def fetch(self, page: Page) -> None:
+        """Add-ons that inspect answers run here, so with them the page makes a second trip."""
+        inspectors = page.reader.inspectors
+        pauses = bool(inspectors) and not crawl.HAS_BROWSER  # a Chrome cannot wait between trips
+        self.send(page, "download" if pauses else "fetch")
+        if page.outcome == worker.PAUSED:
+            page.end("")
+        elif not (crawl.HAS_BROWSER and page.status):
+            return
+        for inspect in inspectors:
+            inspect(page)
+        if not page.outcome:
+            self.send(page, "read")
+
+    def send(self, page: Page, step: str) -> None:
+        def task(name: str, *arguments: Any) -> Any:
+            """Nested, so that it travels by value: a worker could not import it."""
+            script: Any = distributed.get_worker().plugins[name]
+            return script.take(*arguments)
+
+        with self.jar_lock:
+            cookies = worker.cookies_in(self.jar)
+            near = {"workers": [self.idle.pop()], "allow_other_workers": True} if self.idle else {}
+        try:
+            arguments = self.name, step, worker.fields_of(page), cookies
+            result = self.client.submit(task, *arguments, pure=False, **near).result()
+        except distributed.KilledWorker:
+            page.end("error", "each worker that took this page died")
+            return
+        except Exception as error:
+            what = "Lost the scheduler" if self.is_lost(error) else "The cluster failed"
+            sys.exit(f"{what} ({crawl.describe(error)}). With resume, the crawl can go on.")
+        if "failure" in result:
+            sys.exit(result["failure"])
+        vars(page).update(result["fields"])
+        with self.jar_lock:
+            worker.apply(result["cookies"], self.jar)
+            if self.options.reuse and crawl.HAS_BROWSER:
+                self.idle.append(result["worker"])
+
+    def is_lost(self, error: Exception) -> bool:
+        """A call can fail on its own connection before the client has noticed the loss."""
+        broke_off = isinstance(error, CancelledError | CommClosedError | ConnectionError)
+        return broke_off or self.client.status != "running" or not self.scheduler_answers()
+
+    def scheduler_answers(self) -> bool:
+        with suppress(Exception):
+            self.client.nthreads(callback_timeout=SCHEDULER_TIMEOUT)
+            return True
+        return False
+
+    def close(self) -> None:
+        closer = threading.Thread(target=self.disconnect, daemon=True)
+        closer.start()
+        closer.join(CLOSING_TIMEOUT if crawl.HAS_BROWSER else 2)
+        if self.local:
+            self.local.close()
+
+    def disconnect(self) -> None:
+        with suppress(Exception):  # the scheduler may be gone
+            self.client.unregister_worker_plugin(self.name)  # which closes every Chrome
+        with suppress(Exception):
+            self.client.close()
