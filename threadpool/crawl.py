@@ -1098,6 +1098,7 @@ def line_of(error: Exception) -> int | None:
 DEFAULT_PORTS = {"http": 80, "https": 443}
 SPACE = "".join(map(chr, range(33)))  # and the control characters
 URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
+HAS_PATH = re.compile(r"[^?#]*[./]")
 BREAKS = re.compile(r"[\t\n\r]")
 UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
 UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")
@@ -1107,6 +1108,15 @@ NOT_FOR_QUERIES = ("utf-16", "replacement", "x-user-defined")  # such pages' que
 
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
     """Return the normal form of the URL that an href leads to, or "" if it is not a web URL."""
+    if len(href) > 200:  # too long to keep in the cache
+        return join_url.__wrapped__(href, base, encoding)
+    if HAS_PATH.match(href):  # then only the base's folder counts, which many pages share
+        base = base[: base.partition("?")[0].rfind("/") + 1]
+    return join_url(href, base, encoding)
+
+
+@lru_cache(4096)
+def join_url(href: str, base: str, encoding: str) -> str:
     scheme, path, query = URL_PARTS.findall(BREAKS.sub("", href.strip(SPACE)))[0]
     # The base is in normal form already. Paths are kept without their first slash.
     base, mark, base_query = base.partition("?")

@@ -27,4 +27,5 @@ class Fast(Addon):
         gc.freeze()  # the collector need not look through the imported modules again and again
 
     def finish(self) -> None:
-        gc.unfreeze()
+        if self.run.lines is not None:  # pages() returns to a program that goes on
+            gc.unfreeze()

@@ -9,8 +9,8 @@ QUERIES = [
     "a::attr(href)",
     "base::attr(href)",
     # Unlike a browser, frostwork finds links in templates, believes `<script/>` and drops NULs.
-    "template a::attr(href), template base::attr(href)",
-    "script, style, title, textarea, iframe, noembed, noframes, xmp, plaintext",
+    "template :is(a, base)::attr(href)",
+    ":is(script, style, title, textarea, iframe, noembed, noframes, xmp, plaintext)",
 ]
 
 
