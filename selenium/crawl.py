@@ -61,6 +61,7 @@ from bs4.filter import SoupStrainer
 from colored import fore, stylize
 from selenium.common import TimeoutException, WebDriverException
 from selenium.webdriver import ChromeOptions, ChromeService, Proxy, Remote
+from selenium.webdriver.chrome.remote_connection import ChromeRemoteConnection
 from selenium.webdriver.remote.client_config import ClientConfig
 from urllib3.exceptions import ReadTimeoutError
 from w3lib.encoding import (
@@ -792,7 +793,9 @@ class Chrome:
                 return
             self.address = options.remote or self.start_chromedriver(path)
             config = client_config(self.address)
-            connect = partial(Remote, config.remote_server_addr, client_config=config)
+            connection = ChromeRemoteConnection(config.remote_server_addr, client_config=config)
+            self.undo.callback(connection.close)
+            connect = partial(Remote, connection)
             if options.remote:  # it can be closed only once it has started
                 self.driver = connect(options=settings)
                 self.undo.callback(self.driver.quit)
@@ -1090,6 +1093,15 @@ class Reader:
         return links
 
 
+class Links(list[str]):
+    """Notices clear() even while it is empty, as it may be until scrape() clicks."""
+
+    was_cleared = False
+
+    def clear(self) -> None:
+        self[:], self.was_cleared = [], True
+
+
 def read(page: Page, look_again: Callable[[Page], Page] = lambda page: page) -> None:
     """Judge an answer, find its links and scrape it. This makes no request.
 
@@ -1106,11 +1118,12 @@ def read(page: Page, look_again: Callable[[Page], Page] = lambda page: page) -> 
         page.html = page.body.decode()
     else:
         page.html, page.encoding = decode(page.body, page.content_type)
-    links = page.links = page.reader.links(page)
+    links = page.links = Links(page.reader.links(page))
     before = page.html, page.location
     run_scrape(page)
     later = look_again(page)
-    if page.links is links and (later.html, later.location) != before:  # the list was left alone
+    was_left_alone = page.links is links and not links.was_cleared
+    if was_left_alone and (later.html, later.location) != before:
         page.links = page.reader.links(later)
 
 

@@ -1,5 +1,6 @@
 """The manual's recipes and its first crawl, on the demo site."""
 
+import csv
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 from demo_site import serve as demo_site
 
-from support import CHROME, ROOT, on
+from support import CHROME, HTTP, ROOT, TEMPLATES, on
 
 RECIPES = ROOT / "docs/recipes"
 
@@ -40,13 +41,66 @@ def test_the_first_crawl_prints_what_the_manual_shows(crawl, demo):
 
 def test_products(crawl, demo):
     paste(crawl, "products.py")
-    crawl(demo, "--with=export")
+    crawl(demo, "--with=export", "--workers=1")
     assert (crawl.folder / "output/items.csv").read_text("utf-8-sig").splitlines() == [
         "page_url,name,price",
         f"{demo.url}shop/,Sweet pea,2.4",
         f"{demo.url}shop/,Foxglove,1.9",
         f"{demo.url}shop/,Crème brûlée phlox,3.1",
+        f"{demo.url}shop/vegetables.html,Kale,1.6",
+        f"{demo.url}shop/vegetables.html,Leek,1.75",
     ]
+
+
+def shop_rows(crawl):
+    with (crawl.folder / "output/pages.csv").open(encoding="utf-8-sig") as file:
+        rows = [(row["url"], row["name"], row["category"]) for row in csv.DictReader(file)]
+    return [(url.partition("/shop/")[2], name, category) for url, name, category in rows]
+
+
+SHOP = [
+    ("", "", ""),
+    ("vegetables.html", "", ""),
+    ("sweet-pea.html", "Sweet pea", "Flowers"),
+    ("foxglove.html", "Foxglove", "Flowers"),
+    ("kale.html", "Kale", "Vegetables"),
+    ("leek.html", "Leek", "Vegetables"),
+]
+
+
+@on(*TEMPLATES)
+def test_shop(crawl, demo):
+    paste(crawl, "shop.py")
+    crawl(f"{demo.url}shop/", "--with=export")
+    assert sorted(shop_rows(crawl)) == sorted(SHOP)
+
+
+@on(*HTTP)
+def test_shop_killed_after_each_page(crawl, demo):
+    paste(crawl, "shop.py")
+    crawl.write("killer.py", """
+        import os
+        from addons import Addon
+
+        class Killer(Addon):
+            def downloaded(self, page):
+                if self.run.taken == 2:
+                    os.kill(os.getpid(), 9)
+    """)  # fmt: skip
+    flags = ["--with=resume,export,killer.py", "--workers=1"]
+    for code in [-9] * 5 + [0]:
+        crawl(f"{demo.url}shop/", *flags, code=code)
+    assert shop_rows(crawl) == SHOP
+
+
+@on(*HTTP)
+def test_json_api(crawl, demo):
+    paste(crawl, "json_api.py")
+    crawl(demo, "--with=export")
+    rows = (crawl.folder / "output/items.csv").read_text("utf-8-sig").splitlines()
+    assert [row.partition(",")[2] for row in rows] == [
+        "name,packets", "Sweet pea,120", "Foxglove,35", "Kale,64", "Leek,0",
+    ]  # fmt: skip
 
 
 @on(*CHROME)

@@ -1032,6 +1032,15 @@ class Reader:
         return links
 
 
+class Links(list[str]):
+    """Notices clear() even while it is empty, as it may be until scrape() clicks."""
+
+    was_cleared = False
+
+    def clear(self) -> None:
+        self[:], self.was_cleared = [], True
+
+
 def read(page: Page, look_again: Callable[[Page], Page] = lambda page: page) -> None:
     """Judge an answer, find its links and scrape it. This makes no request.
 
@@ -1048,11 +1057,12 @@ def read(page: Page, look_again: Callable[[Page], Page] = lambda page: page) -> 
         page.html = page.body.decode()
     else:
         page.html, page.encoding = decode(page.body, page.content_type)
-    links = page.links = page.reader.links(page)
+    links = page.links = Links(page.reader.links(page))
     before = page.html, page.location
     run_scrape(page)
     later = look_again(page)
-    if page.links is links and (later.html, later.location) != before:  # the list was left alone
+    was_left_alone = page.links is links and not links.was_cleared
+    if was_left_alone and (later.html, later.location) != before:
         page.links = page.reader.links(later)
 
 

@@ -20,11 +20,14 @@ def entries_in(text: str, is_csv: bool) -> Iterator[tuple[int, str]]:
         (number, [unquoted(line.strip())])
         for number, line in enumerate(io.StringIO(text, newline=None), 1)
     ]
-    column = url_column(rows)
+    column, is_first = url_column(rows), True
     for number, cells in rows:
         entry = cells[column] if column < len(cells) else ""
-        is_remark = not any(cells) or (cells[0].startswith(("#", "sep=")) and not is_url(entry))
-        if not (is_remark or HEADING.fullmatch(entry)):
+        if not any(cells) or (cells[0].startswith(("#", "sep=")) and not is_url(entry)):
+            continue
+        heads_a_table = is_first and len(cells) > 1 and not re.search("[/.]", "".join(cells))
+        is_first = False
+        if not (heads_a_table or HEADING.fullmatch(entry)):
             yield number, entry or " ".join(cells).strip()
 
 

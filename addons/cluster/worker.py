@@ -99,7 +99,8 @@ def is_ours(module: str) -> bool:
 
 
 def fields_of(page: Any) -> dict[str, Any]:
-    return {name: value for name, value in vars(page).items() if name not in STAY_BEHIND}
+    fields = {name: value for name, value in vars(page).items() if name not in STAY_BEHIND}
+    return fields | {"links": list(page.links)}  # a plain list, of no class of the script's
 
 
 def cookies_in(jar: CookieJar) -> Cookies:

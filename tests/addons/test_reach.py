@@ -1,6 +1,7 @@
 """scope, params, traps, sitemap, climb and depth_first: which URLs are crawled."""
 
 import gzip
+import itertools
 
 import pytest
 
@@ -134,3 +135,44 @@ def test_depth_first_resumes_in_order(crawl, serve):
     for _ in range(3):
         crawl(site, "--with=depth_first,resume", "--workers=1", "--max-pages=2")
     assert site.paths == ["/", "/a", "/a1", "/a11", "/a2", "/b"]
+
+
+def test_session_ids_are_dropped_from_paths_and_queries(crawl, serve):
+    numbers = itertools.count()
+
+    def page(handler):
+        n = next(numbers)
+        hrefs = [f"/;jsessionid={n}A.node1", f"/a;JSESSIONID={n}?x=1", f"/b?PHPSESSID={n}&y=2"]
+        reply(links(*hrefs, f"/c;visit={n};v=2/d", f"/e?visit={n}"))(handler)
+
+    run = crawl(serve(fallback=page), "--with=params", "--strip-param=visit", "--max-pages=50")
+    assert run.visits == ["/", "/a?x=1", "/b?y=2", "/c;v=2/d", "/e"]
+
+
+@pytest.mark.parametrize("hrefs", [("www.one.test/", "www.two.test/"), ("en/", "de/")])
+def test_relative_links_that_branch_for_ever_end(crawl, serve, hrefs):
+    site = serve(fallback=links(*hrefs))
+    run = crawl(f"{site.url}/event/7/", "--with=traps", "--max-pages=500")
+    assert "Pending" not in run.summary and "repeating path" in run.summary["Rejected"]
+
+
+ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><link href="/feed-itself"/>
+<entry><link rel="edit" href="/edit"/><link href="/a"/></entry>
+<entry><link rel="alternate" href="/b"/></entry></feed>"""
+RSS = """<rss version="2.0"><channel><link>/feed-itself</link>
+<item><title>Q&A</title><link>/a</link></item><item><link>/b</link></item></channel></rss>"""
+
+
+@pytest.mark.parametrize(
+    ("text", "more"),
+    [
+        (sitemap("/a", "/q-&-a/", "/n&ordm;1", "/b"), ["/n%C2%BA1", "/q-&-a/"]),
+        (sitemap("/a", "/x?a=1&copy=2&amp;b", "/\x0b", "/b"), ["/x?a=1&copy=2&b"]),
+        (ATOM, []),
+        (RSS, []),
+    ],
+    ids=["ampersands", "query", "atom", "rss"],
+)
+def test_careless_sitemaps_and_feeds(crawl, serve, text, more):
+    run = crawl(serve({"/map": text}, ""), "--with=sitemap", "--sitemap=/map")
+    assert run.visits == ["/", "/a", "/b", *more]

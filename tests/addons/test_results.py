@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import re
+import resource
 import signal
 from datetime import datetime
 
@@ -118,6 +119,7 @@ def test_a_long_cell_is_cut_for_excel_and_whole_in_json(crawl, serve):
 @on(*POLICY)
 def test_progress_on_a_terminal(crawl, serve):
     site = serve({"/": links("[b]gone", "slow"), "/slow": slow(1)})
+    crawl.edit("page.data['word'] = 'café'")
     ours, theirs = pty.openpty()
     env = {"TERM": "xterm", "NO_COLOR": "1"}
     process = crawl.start(site, "--with=progress", stdout=theirs, stderr=theirs, env=env)
@@ -129,6 +131,7 @@ def test_progress_on_a_terminal(crawl, serve):
     assert process.wait() == 0
     assert re.search(rb"2 done, 1 pending, 1 errors, \d+\.\d pages/s", shown)
     assert f"error {site.url}/[b]gone (HTTP 404; linked from {site.url}/)\r\n".encode() in shown
+    assert '{"word": "café"}'.encode() in shown
     assert b"pages/s" not in shown.partition(b"Visited: 3")[2]
 
 
@@ -136,3 +139,73 @@ def test_progress_on_a_terminal(crawl, serve):
 def test_progress_is_silent_in_a_pipe(crawl, serve):
     site = serve({"/": links("a"), "/a": reply()})
     assert crawl(site, "--with=progress", env={"FORCE_COLOR": "1"}).err == ""
+
+
+def test_raw_csv_changes_no_cell(crawl, serve):
+    values = ["+44 20 7946 0042", "-42%", "=1+1", "x" * 40_000]
+    site = serve({"/": "".join(f"<li>{value}</li>" for value in values)})
+    crawl.edit('page.data["items"] = [{"text": li.string} for li in page.soup.select("li")]')
+    crawl(site, "--with=export", "--raw-csv")
+    assert list(pandas.read_csv(crawl.folder / "output/items.csv")["text"]) == values
+
+
+def test_an_addons_table_is_exported(crawl, serve):
+    crawl.write("table.py", """
+        from addons import Addon, Table
+
+        class Sums(Addon):
+            def setup(self):
+                self.run.tables["sums"] = Table(["text", "number"], lambda: [("=1+1", 2)])
+    """)  # fmt: skip
+    crawl(serve({"/": ""}), "--with=export,table.py")
+    assert read_csv(crawl.folder / "output/sums.csv") == [["text", "number"], ["'=1+1", "2"]]
+
+
+def test_a_disk_that_fills_during_the_export_leaves_the_old_set(crawl, serve):
+    def files():
+        return {path.name: path.read_bytes() for path in (crawl.folder / "output").iterdir()}
+
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, 400_000))
+
+    crawl.write("large.py", """
+        from addons import Addon, Table
+
+        class Large(Addon):
+            def setup(self):
+                self.run.tables["large"] = Table(["text"], lambda: [["x" * 1000]] * 1000)
+    """)  # fmt: skip
+    site = serve({"/": links("a"), "/a": ""})
+    crawl(site, "--with=export", "--max-pages=1")
+    before = files()
+    run = crawl(site, "--with=export,large.py", preexec_fn=small_disk, code=1)
+    assert "cannot write output/large.csv" in run.err and files() == before
+
+
+@on(*HTTP)
+def test_the_exports_need_no_room_in_the_temporary_folder(crawl, serve):
+    crawl.edit(
+        'page.data["filler"] = "x" * 100_000',
+        "links = [os.path.realpath(f'/proc/self/fd/{n}') for n in os.listdir('/proc/self/fd')]",
+        "assert not [path for path in links if os.environ['TMPDIR'] in path]",
+    )
+    crawl(serve({"/": links(*range(55))}, ""), "--with=export")
+    pages = read_jsonl(crawl.folder / "output/pages.jsonl")
+    assert [page["outcome"] for page in pages] == ["visit"] * 56
+
+
+def test_metadata_gives_the_text_as_shown(crawl, serve):
+    site = serve({"/": """<title>A\n title</title><h1>Spring<br>sale<script>x = 1</script></h1>
+        <h2> Un<b>broken</b>\n\tword <span hidden>no</span></h2>
+        <div class=text><style>p {}</style><p>One</p><p>two</p><table><tr><td>a<td>b</table></div>
+    """})  # fmt: skip
+    data = crawl(site, "--with=metadata", "--select=text=.text").data["/"]
+    assert (data["title"], data["headings"]) == ("A title", ["Spring sale", "Unbroken word"])
+    assert data["text"] == ["One two a b"]
+
+
+def test_metadata_stays_in_proportion_to_a_page_that_nests_without_end(crawl, serve):
+    page = f"<h3><span>{'word ' * 48}" * 1000
+    run = crawl(serve({"/": page}), "--with=metadata", "--select=spans=span")
+    assert len(run.data["/"]["headings"]) == 1000
+    assert len(run.out) < 3 * len(page)

@@ -4,6 +4,7 @@ import json
 import random
 import resource
 import shutil
+import signal
 import sqlite3
 from collections import Counter
 from contextlib import closing
@@ -92,9 +93,27 @@ def test_new_rules_apply_to_the_stored_queue(crawl, serve):
     assert crawl(site, "--with=resume").visits == ["/a"]
 
 
-def test_a_file_of_format_1_opens(crawl, serve):
+@pytest.mark.parametrize("killed_at", ["", "ALTER TABLE pages ADD COLUMN fault", "COMMIT"])
+def test_a_file_of_format_1_opens_even_after_a_kill_during_its_migration(crawl, serve, killed_at):
     shutil.copy(Path(__file__).with_name("state-format-1.db"), crawl.folder / "crawl.db")
     proxy = serve(fallback="")
+    crawl.write("killer.py", f"""
+        import os, sqlite3
+        from addons import Addon
+
+        def connect(*args, real=sqlite3.connect, **keywords):
+            db = real(*args, **keywords)
+            db.execute("PRAGMA cache_size = 1")  # so that a half-done change reaches the disk
+            db.set_trace_callback(lambda sql: {killed_at!r} in sql and os.kill(os.getpid(), 9))
+            return db
+
+        sqlite3.connect = connect
+
+        class Killer(Addon):
+            pass
+    """)  # fmt: skip
+    if killed_at:
+        crawl("http://site.test", "--with=resume,killer.py", env={"HTTP_PROXY": proxy.url}, code=-9)
     run = crawl("http://site.test", "--with=resume,export", env={"HTTP_PROXY": proxy.url})
     assert sorted(proxy.paths) == ["http://site.test/deep", "http://site.test/waiting"]
     assert (run.summary["Visited"], run.summary["Errors"]) == ("6", "1")
@@ -104,6 +123,38 @@ def test_a_file_of_format_1_opens(crawl, serve):
     assert (
         "http://site.test/new,http://site.test/deep,internal"
         in exported(crawl.folder / "output")[1]
+    )
+
+
+def test_a_file_of_format_2_opens(crawl, serve):
+    shutil.copy(Path(__file__).with_name("state-format-2.db"), crawl.folder / "crawl.db")
+    crawl.edit("page.data = page.meta")
+    proxy = serve(fallback="")
+    run = crawl("http://site.test", "--with=resume", env={"HTTP_PROXY": proxy.url})
+    assert run.data == {"/waiting": {"category": "Café"}}
+    assert (run.summary["Visited"], run.summary["Errors"]) == ("3", "1")
+
+
+@on(*HTTP)
+@pytest.mark.parametrize("signals", [["SIGHUP"], ["SIGINT", "SIGINT"], ["SIGTERM"]], ids="+".join)
+def test_a_signal_while_the_queue_is_restored_loses_none_of_it(crawl, serve, signals):
+    site = serve({"/": links("gone", *range(500))})
+    crawl(site, "--with=resume", "--max-pages=2", "--workers=1")
+    crawl.write("signaller.py", f"""
+        import os, signal
+        from addons import Addon
+
+        class Signaller(Addon):
+            def queued(self, url):
+                for name in {signals} * url.endswith("/250"):
+                    os.kill(os.getpid(), getattr(signal, name))
+    """)  # fmt: skip
+    flags = ["--with=resume,export,report,signaller.py"]
+    run = crawl(site, *flags, code=128 + getattr(signal, signals[0]))
+    assert len((crawl.folder / "output/queue.txt").read_text().split()) == 500
+    assert run.summary["Pending"] == "500 (interrupted)"
+    assert (
+        "No broken URLs" not in (crawl.folder / "report.html").read_text().partition("<script")[0]
     )
 
 
