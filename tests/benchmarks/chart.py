@@ -15,7 +15,10 @@ def text(x, y, words, style=""):
 def draw(path, groups):
     """`groups` maps a title to the results of the contenders on one site."""
     longest = max(got.wall for results in groups.values() for got in results.values())
-    parts, y = [text(12, 22, "Wall seconds for a whole crawl: shorter is better")], 26
+    parts, y = (
+        [text(12, 22, "Wall seconds to scrape each page's title and headings: shorter is better")],
+        26,
+    )
     for title, results in groups.items():
         y += ROW + 8
         parts.append(text(12, y, title, 'font-weight="bold"'))

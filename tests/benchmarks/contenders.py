@@ -1,7 +1,9 @@
 """The command line of each contender, as a function of the start URL and the workers."""
 
+import ast
 import os
 import runpy
+import shutil
 import sys
 from functools import cache
 from pathlib import Path
@@ -45,6 +47,21 @@ def template(folder, *flags):
     return command
 
 
+def copy_with_scrape(folder, code):
+    """Copy the HTTP templates and the add-ons, add lines to scrape(), and return the folder."""
+    shutil.copytree(ROOT / "addons", folder / "addons")
+    for name in ("threadpool", "asyncio"):
+        script = shutil.copytree(ROOT / name, folder / name) / "crawl.py"
+        source = script.read_text(encoding="utf-8")
+        [scrape] = (
+            node for node in ast.parse(source).body if getattr(node, "name", "") == "scrape"
+        )
+        lines = source.split("\n")
+        lines.insert(scrape.end_lineno, code)
+        script.write_text("\n".join(lines), encoding="utf-8")
+    return folder
+
+
 def peer(name, script):
     return lambda url, workers: [peer_python(name), PEERS / script, url, workers, ignored()]
 
@@ -79,6 +96,11 @@ ALL = {
     ),
     "asyncio": ("asyncio", template("asyncio")),
     "asyncio-fast": ("asyncio --with fast", template("asyncio", "--with", "fast")),
+    "asyncio-soup": ("asyncio, with page.soup", template("asyncio")),
+    "asyncio-fast-addons": (
+        f"asyncio --with fast,{ADDONS}",
+        template("asyncio", "--with", f"fast,{ADDONS}"),
+    ),
     "asyncio-addons": (f"asyncio --with {ADDONS}", template("asyncio", "--with", ADDONS)),
     "asyncio-store": (
         "asyncio --with resume,export",

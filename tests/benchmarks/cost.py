@@ -8,8 +8,20 @@ from measure import compare, medians, run
 
 def scale(options):
     """C at 100 workers, with 2,000 pages and with 20,000."""
-    names, targets = ["threadpool-reuse", "asyncio"], report.Targets()
-    with sites.generated(options, 2000) as small, sites.generated(options, 20000) as large:
+    small_and_large(options, ["threadpool-reuse", "asyncio"], 2000, delay=0.05)
+
+
+def growth(options):
+    """The fast add-on on C with no delay, at 100 workers, with 10,000 pages and with 100,000."""
+    small_and_large(options, ["asyncio-fast"], 10_000, delay=0)
+
+
+def small_and_large(options, names, size, delay):
+    targets = report.Targets()
+    with (
+        sites.generated(options, size, delay) as small,
+        sites.generated(options, 10 * size, delay) as large,
+    ):
         # The time of a run that takes no page is subtracted, or it would flatter the large site.
         cases = {
             "start-up": (small, ["--max-pages", 0]),
@@ -32,6 +44,7 @@ def scale(options):
         targets.add(what, ratio, "at most", 1.2)
         each = (many.memory - few.memory) * 1e6 / (large.size - small.size)
         targets.add(f"{label(name)}: memory for each known URL", each, "at most", 400, " bytes")
+        targets.add(f"{label(name)}: peak memory", many.memory, "under", 150, " MB")
     report.costs(results)
     targets.print()
 

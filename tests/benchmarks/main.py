@@ -10,6 +10,7 @@ import browsers
 import contenders
 import cost
 import machine
+import scraping
 import speed
 
 NGINX_A = ["nginx-light", "postgresql-doc-15"]
@@ -17,10 +18,12 @@ NGINX_AB = [*NGINX_A, "python3.11-doc"]
 CHROME = ["chromium", "chromium-driver"]
 # Each suite's function, its Debian packages, and the peers that it may run.
 SUITES = {
+    "scrape": (scraping.scrape, NGINX_AB, ["scrapy", "crawlee"]),
     "http": (speed.http, NGINX_AB, ["scrapy", "crawlee", "wget2"]),
     "limit": (speed.limit, [], []),
     "addons": (speed.addons, NGINX_AB, []),
     "scale": (cost.scale, [], []),
+    "growth": (cost.growth, [], []),
     "store": (cost.store, [], []),
     "hostile": (cost.hostile, [], []),
     "chrome": (browsers.chrome, NGINX_A + CHROME, ["crawlee-playwright"]),
@@ -42,7 +45,7 @@ def parse_options():
     add("suites", nargs="*", metavar="SUITE", help="which suites to run (all)")
     add("--runs", type=int, default=3, metavar="N", help="take the median of N runs (3)")
     add("--only", metavar="NAME,...", help="run only these contenders")
-    add("--chart", type=Path, metavar="FILE.svg", help="draw the result of the http suite")
+    add("--chart", type=Path, metavar="FILE.svg", help="draw the result of the scrape suite")
     add("--quick", action="store_true", help="shrink the generated sites, to try the harness")
     options = parser.parse_intermixed_args()
     options.suites = options.suites or list(SUITES)
@@ -52,8 +55,8 @@ def parse_options():
         parser.error(f"unknown: {', '.join(sorted(unknown))} (see --help)")
     if options.runs < 1:
         parser.error("--runs must be at least 1")
-    if options.chart and not ("http" in options.suites and options.chart.parent.is_dir()):
-        parser.error("--chart needs the http suite, and a folder that exists")
+    if options.chart and not ("scrape" in options.suites and options.chart.parent.is_dir()):
+        parser.error("--chart needs the scrape suite, and a folder that exists")
     return options
 
 

@@ -24,22 +24,23 @@ class Result:
     cpu: float  # seconds
     memory: float  # the peak resident size of the largest process, in MB of a million bytes
     pages: list  # the distinct HTML pages that the server sent, in order
+    output: str = ""
 
 
-def run(command, site, limit=300, stdout=subprocess.DEVNULL, alone=False):
+def run(command, site, limit=300, stdout=subprocess.DEVNULL, alone=False, keep_output=False):
     """Run a command in an empty folder. With `alone`, take its own CPU time and no memory."""
     command = list(map(str, command))
     site.forget()
     with tempfile.TemporaryDirectory(prefix="bench") as name:
-        folder, errors, peak = (Path(name, part) for part in ("cwd", "errors", "peak"))
+        folder, out, errors, peak = (Path(name, part) for part in ("cwd", "out", "errors", "peak"))
         folder.mkdir()
         # A child's peak memory starts at the size of its parent, and GNU time is a tiny parent.
         prefix = [] if alone else ["/usr/bin/time", "--quiet", "--format=%M", f"--output={peak}"]
-        with errors.open("wb") as stderr:
+        with out.open("wb") as kept, errors.open("wb") as stderr:
             started = time.perf_counter()
             process = subprocess.Popen(
                 prefix + command, cwd=folder, env=ENV, start_new_session=True,
-                stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr,
+                stdin=subprocess.DEVNULL, stdout=kept if keep_output else stdout, stderr=stderr,
             )  # fmt: skip
         times = wait(process, limit)
         wall = time.perf_counter() - started
@@ -52,7 +53,8 @@ def run(command, site, limit=300, stdout=subprocess.DEVNULL, alone=False):
         if alone:
             return Result(wall, cpu, 0, site.pages())
         cpu += times.children_user + times.children_system
-        return Result(wall, cpu, int(peak.read_text()) * 1024 / 1e6, site.pages())
+        memory = int(peak.read_text()) * 1024 / 1e6
+        return Result(wall, cpu, memory, site.pages(), out.read_text("utf-8"))
 
 
 def wait(process, limit):
@@ -105,7 +107,7 @@ def compare(site, commands, runs, **how):
 
 def medians(rows):
     figures = (median(getattr(row, field) for row in rows) for field in ("wall", "cpu", "memory"))
-    return Result(*figures, rows[0].pages)
+    return Result(*figures, rows[0].pages, rows[0].output)
 
 
 def require_same(name, pages, other_name, other_pages):

@@ -25,7 +25,8 @@ def build(count):
         # A wide tree reaches every page, and has work for 100 workers after two clicks.
         links = anchors[number * CHILDREN + 1 : (number + 1) * CHILDREN + 1]
         links += seeded.choices(anchors, k=LINKS - len(links))
-        top = b"<!doctype html><title>Page %d</title><ul>\n%s</ul>" % (number, b"".join(links))
+        top = b"<!doctype html><title>Page %d</title><h1>Heading %d</h1>" % (number, number)
+        top += b"<h2>Links</h2><ul>\n%s</ul>" % b"".join(links)
         pages[path] = HEAD % (len(top) + len(filler)) + top, filler
     return pages
 

@@ -11,6 +11,11 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 MANUALS = {"A": "/usr/share/doc/postgresql-doc-15/html", "B": "/usr/share/doc/python3.11/html"}
+TITLES = {
+    "A": "A: the PostgreSQL manual",
+    "B": "B: the Python docs",
+    "C": "C: each page answered after 50 ms",
+}
 NGINX = r"""
 daemon off;
 master_process off;
@@ -47,6 +52,9 @@ class Site:
     @property
     def url(self):
         return f"{self.origin}/index.html"
+
+    def title(self, workers):
+        return f"{TITLES[self.name]}, {len(self.pages()):,} pages, {workers} workers"
 
     def forget(self):
         self.log.write_text("")

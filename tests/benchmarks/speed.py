@@ -1,45 +1,31 @@
 """The suites that time the HTTP templates."""
 
-import ast
-import shutil
 import tempfile
 from pathlib import Path
 
-import chart
 import report
 import sites
-from contenders import commands, label
-from machine import ROOT
+from contenders import commands, copy_with_scrape, label
 from measure import compare
-
-TITLES = {
-    "A": "A: the PostgreSQL manual",
-    "B": "B: the Python docs",
-    "C": "C: each page answered after 50 ms",
-}
 
 
 def http(options):
-    """The HTTP templates and their peers: A and B at 10 workers, C at 100."""
+    """Links only, with the HTTP templates and their peers: A and B at 10 workers, C at 100."""
     names = ["scrapy", "crawlee", "wget2", "threadpool", "threadpool-reuse", "asyncio"]
-    results, groups, targets = {}, {}, report.Targets()
+    names += ["asyncio-fast", "asyncio-fast-addons"]
+    results, targets = {}, report.Targets()
     for site, workers in sites.standard(options):
-        chosen = commands(options, [*names, "asyncio-fast"], site.url, workers)
+        chosen = commands(options, names, site.url, workers)
         if not chosen:
             return
         got = results[site.name] = compare(site, chosen, options.runs)
-        groups[f"{TITLES[site.name]}, {len(site.pages()):,} pages, {workers} workers"] = got
-        targets.speed(site.name, got, "asyncio", "scrapy", 3)
         targets.speed(site.name, got, "asyncio", "crawlee", 1)
         for peer in ("scrapy", "crawlee"):
             targets.cost(site.name, got, "asyncio", peer, "under", 1, "memory")
-        targets.speed(site.name, got, "threadpool-reuse", "scrapy", 2.5)
-        targets.speed(site.name, got, "threadpool", "scrapy", 2)
-        targets.speed(site.name, got, "asyncio-fast", "crawlee", 2)
+        targets.speed(site.name, got, "asyncio-fast", "crawlee", 3)
+        targets.speed(site.name, got, "asyncio-fast-addons", "crawlee", 2)
     report.costs(results)
     targets.print()
-    if options.chart:
-        chart.draw(options.chart, groups)
 
 
 def limit(options):
@@ -73,7 +59,7 @@ def cluster(options):
     """Threads against a local Dask cluster with a process for each core, at 10 workers."""
     names, targets = ["threadpool", "threadpool-cluster"], report.Targets()
     with sites.manual("B") as site, tempfile.TemporaryDirectory(prefix="bench") as folder:
-        copy_with_heavy_scrape(Path(folder))
+        copy_with_scrape(Path(folder), '    page.data["tags"] = len(page.soup.find_all())')
         chosen = commands(options, names, site.url, 10, root=Path(folder))
         heavy = compare(site, chosen, options.runs, limit=900, alone=True)
     with sites.manual("A") as site:
@@ -93,14 +79,3 @@ def cluster(options):
             rows.append([case, f"{each * 1000:.2f}", round(1 / each)])
     head = ["Case", "Coordinator's own CPU ms a page, less start-up", "Pages a second it can feed"]
     report.table(head, rows)
-
-
-def copy_with_heavy_scrape(folder):
-    for part in ("threadpool", "addons"):
-        shutil.copytree(ROOT / part, folder / part)
-    script = folder / "threadpool/crawl.py"
-    source = script.read_text(encoding="utf-8")
-    [scrape] = (node for node in ast.parse(source).body if getattr(node, "name", "") == "scrape")
-    lines = source.split("\n")
-    lines.insert(scrape.end_lineno, '    page.data["tags"] = len(page.soup.find_all())')
-    script.write_text("\n".join(lines), encoding="utf-8")

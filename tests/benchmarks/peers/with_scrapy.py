@@ -1,14 +1,15 @@
-"""Crawl with Scrapy. Arguments: URL WORKERS IGNORED_EXTENSIONS."""
+"""Crawl with Scrapy. Arguments: URL WORKERS IGNORED_EXTENSIONS [scrape]."""
 
 import logging
 import sys
 
 import scrapy
+from fields import print_fields
 from frontier import Frontier
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.http import HtmlResponse
 
-start_url, workers, ignored = sys.argv[1:]
+start_url, workers, ignored, *scrape = sys.argv[1:]
 frontier = Frontier(start_url, ignored)
 logging.disable()  # LOG_ENABLED alone still builds a record for each page
 
@@ -21,6 +22,8 @@ class Spider(scrapy.Spider):
 
     def parse(self, response):
         if isinstance(response, HtmlResponse):
+            if scrape:
+                print_fields(response.url, response.selector.root)
             # Straight from lxml, which spares a Selector for each link.
             hrefs = response.selector.root.xpath("//a/@href", smart_strings=False)
             for url in frontier.new_urls(response.url, hrefs):
