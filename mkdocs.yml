@@ -13,8 +13,15 @@ theme:
       primary: teal
   features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
 
-plugins: [search]
-exclude_docs: recipes/
+plugins:
+  - search: {pipeline: [trimmer]}  # no stop words: flags have `with` and `on` in them
+hooks: [docs/theme/hooks.py]
+extra_css: [theme/manual.css]
+extra_javascript: [theme/search.js]
+exclude_docs: |
+  recipes/
+  *.py
+  __pycache__/
 
 validation:
   omitted_files: warn
@@ -22,6 +29,7 @@ validation:
   anchors: warn
 
 markdown_extensions:
+  - attr_list
   - toc: {permalink: true}
   - pymdownx.highlight
   - pymdownx.superfences
@@ -30,9 +38,14 @@ markdown_extensions:
 nav:
   - Start: index.md
   - Installing: installing.md
+  - Guides:
+      - Scrape a shop into CSV: guides/shop.md
+      - Check a migration: guides/migration.md
+      - Call it from Python: guides/python.md
   - Making it yours:
       - A tour of the script: tour.md
       - Recipes: recipes.md
+      - Upgrading from 1.0: upgrading.md
   - Reference:
       - The crawl contract: reference/contract.md
       - Flags and output: reference/command-line.md

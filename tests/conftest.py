@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 import trustme
+from demo_site import serve as demo_site
 
 from support import Crawler, Site, wait_until
 
@@ -46,6 +47,14 @@ def serve():
     yield start
     for site in sites:
         site.close()
+
+
+@pytest.fixture
+def demo():
+    server = demo_site.start()
+    yield server
+    server.shutdown()
+    server.server_close()
 
 
 @pytest.fixture

@@ -10,46 +10,16 @@ import sys
 from pathlib import Path
 
 import pytest
-from demo_site import serve as demo_site
 
-from support import CHROME, HTTP, ROOT, TEMPLATES, on
+from support import CHROME, HTTP, ROOT, TEMPLATES, on, paste
 
 RECIPES = ROOT / "docs/recipes"
-
-
-@pytest.fixture
-def demo():
-    server = demo_site.start()
-    yield server
-    server.shutdown()
-    server.server_close()
-
-
-def paste(crawl, recipe, over=r"def scrape\(.*?(?=# ==== Pages and state)"):
-    code = re.search(r"start:paste]\n(.*)\n *# --8<--", (RECIPES / recipe).read_text(), re.S)[1]
-    crawl.copy(addons=True)
-    source, count = re.subn(over, lambda _: code + "\n\n\n", crawl.script.read_text(), flags=re.S)
-    assert count == 1
-    crawl.script.write_text(source)
 
 
 def test_the_first_crawl_prints_what_the_manual_shows(crawl, demo):
     shown = re.search(r"```text\n(visit .*?)```", (ROOT / "docs/index.md").read_text(), re.S)[1]
     printed = crawl(demo, "--workers=1").raw.replace(demo.url, "http://127.0.0.1:8000/")
     assert re.sub("Elapsed.*", "", printed) == re.sub("Elapsed.*", "", shown)
-
-
-def test_products(crawl, demo):
-    paste(crawl, "products.py")
-    crawl(demo, "--with=export", "--workers=1")
-    assert (crawl.folder / "output/items.csv").read_text("utf-8-sig").splitlines() == [
-        "page_url,name,price",
-        f"{demo.url}shop/,Sweet pea,2.4",
-        f"{demo.url}shop/,Foxglove,1.9",
-        f"{demo.url}shop/,Crème brûlée phlox,3.1",
-        f"{demo.url}shop/vegetables.html,Kale,1.6",
-        f"{demo.url}shop/vegetables.html,Leek,1.75",
-    ]
 
 
 def shop_rows(crawl):
@@ -91,16 +61,6 @@ def test_shop_killed_after_each_page(crawl, demo):
     for code in [-9] * 5 + [0]:
         crawl(f"{demo.url}shop/", *flags, code=code)
     assert shop_rows(crawl) == SHOP
-
-
-@on(*HTTP)
-def test_json_api(crawl, demo):
-    paste(crawl, "json_api.py")
-    crawl(demo, "--with=export")
-    rows = (crawl.folder / "output/items.csv").read_text("utf-8-sig").splitlines()
-    assert [row.partition(",")[2] for row in rows] == [
-        "name,packets", "Sweet pea,120", "Foxglove,35", "Kale,64", "Leek,0",
-    ]  # fmt: skip
 
 
 @on(*CHROME)

@@ -11,12 +11,13 @@ from .run import (
     Crawler,
     load_script,
     on,
+    paste,
     wait_until,
 )  # fmt: skip
 from .site import Site, drip, hang, links, raw, redirect, reply, slow, stream, turns
 
 __all__ = [
     "CHROME", "FAST", "HTTP", "POLICY", "REMOTE", "ROOT", "TEMPLATES", "Crawler", "Site", "drip",
-    "hang", "links", "load_script", "on", "raw", "redirect", "reply", "slow", "stream", "turns",
-    "wait_until",
+    "hang", "links", "load_script", "on", "paste", "raw", "redirect", "reply", "slow", "stream",
+    "turns", "wait_until",
 ]  # fmt: skip

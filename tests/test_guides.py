@@ -1,0 +1,61 @@
+"""Each guide, followed from top to bottom in a copied folder, on the demo site."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT, Crawler, paste
+from support.run import LOOPBACK_ONLY
+
+SHOWN_URL = "http://127.0.0.1:8000/"
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+GUIDES = [
+    pytest.param(path, id=path.stem, marks=[pytest.mark.chrome] * (path.stem == "javascript"))
+    for path in sorted((ROOT / "docs/guides").glob("*.md"))
+]
+
+
+@pytest.fixture
+def crawl(guide, tmp_path):
+    crawler = Crawler("selenium" if guide.stem == "javascript" else "threadpool", tmp_path)
+    crawler.copy(addons=True)
+    yield crawler
+    crawler.close()
+
+
+def type_in(crawl, commands):
+    """Run a block of commands in a shell, and return all that it printed."""
+    if crawl.chrome:
+        commands = re.sub(r"(?m)^python crawl.py", rf"\g<0> '{LOOPBACK_ONLY}'", commands)
+    env = crawl.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    done = subprocess.run(
+        ["sh", "-ec", commands], cwd=crawl.script.parent, env=env, timeout=150,
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8",
+    )  # fmt: skip
+    code = re.search(r"# exits (\d)", commands)
+    assert done.returncode == (int(code[1]) if code else 0), done.stdout
+    return done.stdout
+
+
+@pytest.mark.parametrize("guide", GUIDES)
+def test_a_guide_does_what_it_shows(crawl, demo, guide):
+    """A block with a title is a file: one to save or, if the crawl wrote it, one to look at."""
+    printed, checked = "", 0
+    for language, title, shown in BLOCK.findall(guide.read_text(encoding="utf-8")):
+        text, file = shown.replace(SHOWN_URL, demo.url), crawl.script.parent / title
+        if recipe := re.search(r'--8<-- "docs/recipes/(.+):paste"', text):
+            paste(crawl, recipe[1])
+        elif title and not title.startswith("output/"):
+            included = re.search(r'--8<-- "(.+)"', text)
+            file.write_text((ROOT / included[1]).read_text() if included else text, "utf-8")
+        elif language == "sh":
+            printed = type_in(crawl, text)
+        else:
+            found = (file.read_text("utf-8-sig") if title else printed).splitlines()
+            assert [line for line in text.splitlines() if line not in found] == [], found
+            checked += 1
+    assert checked

@@ -1,0 +1,118 @@
+"""The built manual, in a real browser."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from selenium import webdriver
+
+from support import ROOT, wait_until
+
+pytestmark = pytest.mark.chrome
+
+FIRST_RESULT = """
+const article = document.querySelector(".md-search-result__item");
+const titles = [...article?.querySelectorAll(":scope > a :is(h1, h2)") ?? []];
+return titles.at(-1)?.textContent;
+"""
+# Each of these returns what is wrong on a page.
+BROKEN_WORDS = """
+const broken = [];
+for (const code of document.querySelectorAll(".md-content :not(pre) > code")) {
+  const texts = document.createTreeWalker(code, NodeFilter.SHOW_TEXT), range = new Range();
+  while (texts.nextNode()) {
+    for (const word of texts.currentNode.data.matchAll(/(?<!\\S)\\S{1,32}(?!\\S)/g)) {
+      range.setStart(texts.currentNode, word.index);
+      range.setEnd(texts.currentNode, word.index + word[0].length);
+      if (new Set([...range.getClientRects()].map(box => box.top)).size > 1) broken.push(word[0]);
+    }
+  }
+}
+return broken;
+"""
+CUT_OFF = """
+return [...document.querySelectorAll(".md-content :is(td, :not(pre) > code)")]
+  .filter(element => element.getBoundingClientRect().right > 390)
+  .map(element => element.textContent);
+"""
+FAINT_LINKS = """
+const paint = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+function luminance(colors) {
+  for (const color of colors) { paint.fillStyle = color; paint.fillRect(0, 0, 1, 1); }
+  const [r, g, b] = [...paint.getImageData(0, 0, 1, 1).data].map(value => value / 255)
+    .map(value => value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+  return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+}
+const behind = node =>
+  node ? [...behind(node.parentElement), getComputedStyle(node).backgroundColor] : ["white"];
+const links = ".md-content a:not(.headerlink), .md-content a code, .md-nav__link--active";
+return [...document.querySelectorAll(links)].filter(link => {
+  const back = luminance(behind(link));
+  const text = luminance([...behind(link), getComputedStyle(link).color]);
+  return Math.max(back / text, text / back) < 4.5;
+}).map(link => link.textContent);
+"""
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def manual(tmp_path):
+    """Return the URL of each page, the home page first."""
+    build = [sys.executable, "-I", "-m", "mkdocs", "build", "--quiet", "--site-dir", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        paths = sorted(path.parent.relative_to(tmp_path) for path in tmp_path.rglob("index.html"))
+        yield [f"http://127.0.0.1:{server.server_port}/{path}/" for path in paths]
+        server.shutdown()
+
+
+@pytest.fixture
+def browser():
+    options = webdriver.ChromeOptions()
+    options.add_argument("--headless=new")
+    options.add_argument("--disable-dev-shm-usage")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as chrome:
+        yield chrome
+
+
+def test_search_finds_flags(manual, browser):
+    browser.set_window_size(1400, 900)
+    browser.get(manual[0])
+    box = browser.find_element("name", "query")
+    for query in ["--max-pages", "--delay", "--fail-on-broken", "--state", "robots.txt"]:
+        box.clear()
+        box.send_keys(query)
+        wait_until(lambda: query in (browser.execute_script(FIRST_RESULT) or ""))  # noqa: B023
+
+
+def test_each_page_can_be_read_on_a_phone(manual, browser):
+    screen = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+    for url in manual:
+        browser.get(url)
+        faults = [browser.execute_script(check) for check in (BROKEN_WORDS, CUT_OFF)]
+        assert faults == [[], []], url
+
+
+def test_links_stand_out_in_both_themes(manual, browser):
+    for theme, scheme in [("light", "default"), ("dark", "slate")]:
+        features = [{"name": "prefers-color-scheme", "value": theme}]
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+        browser.get(f"{manual[0]}addons/")
+        browser.execute_script("localStorage.clear()")
+        browser.refresh()
+        assert browser.execute_script("return document.body.dataset.mdColorScheme") == scheme
+        assert browser.execute_script(FAINT_LINKS) == []
