@@ -26,3 +26,8 @@ def load_worker(modules: list[str], options: argparse.Namespace) -> Any:
     """Return the fetcher and the reader for a cluster's worker, with these add-ons applied."""
     importlib.import_module("addons._core.version_1_0").upgrade_script()
     return importlib.import_module("addons._core.host").build_worker(modules, options)
+
+
+def missing_addons(flags: list[str]) -> str:
+    """Return which add-ons these unknown flags need, or ""."""
+    return str(importlib.import_module("addons._core.flag_owners").missing_addons(flags))

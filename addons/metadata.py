@@ -74,5 +74,5 @@ def selection(text: str) -> tuple[str, str, str]:
     try:
         turbohtml.parse("<p>").select(found[2])
     except ValueError:
-        raise ArgumentTypeError(f"{found[2]} is no CSS selector") from None
+        raise ArgumentTypeError(f"{found[2]} is not a CSS selector") from None
     return found[1].strip(), found[2], (found[3] or "").lower()

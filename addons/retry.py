@@ -1,4 +1,4 @@
-"""Repeat requests that failed for a passing reason, and sit out a loss of the network.
+"""Repeat requests that failed for a transient reason, and sit out a loss of the network.
 
 Run:
     python crawl.py https://example.com --with retry --retries 5

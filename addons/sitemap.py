@@ -39,7 +39,7 @@ class Sitemap(Addon):
         self.client = self.run.open_client()
         self.named = [crawl.resolve(url, self.args.start_url) for url in self.args.sitemap]
         if "" in self.named:
-            raise UsageError(f"--sitemap {self.args.sitemap[self.named.index('')]} is no web URL")
+            raise UsageError(f"--sitemap {self.args.sitemap[self.named.index('')]} is not a URL")
 
     def start(self) -> None:
         self.seen = self.run.store.sitemaps() if self.run.store else set()

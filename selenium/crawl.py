@@ -456,7 +456,9 @@ def check_options(options: argparse.Namespace, unknown: list[str]) -> None:
     """Raise ValueError if the options are unusable. No value is echoed: it may be a password."""
     if unknown:
         flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
-        raise ValueError(f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)")
+        problem = f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)"
+        entry = addons_entry()
+        raise ValueError((entry and entry.missing_addons(flags)) or problem)
     options.start_url = checked_start_url(options.start_url.strip())
     if not re.fullmatch("[!-~]([ -~]*[!-~])?", options.user_agent):
         raise ValueError("--user-agent must be one line of ASCII, with no space at either end")
@@ -473,8 +475,8 @@ def checked_start_url(typed: str) -> str:
         return url
     starts_with_host = re.fullmatch(r"[\w.-]+(:\d+)?([/?#][^@]*)?", typed)
     if starts_with_host and resolve(f"https://{typed}"):
-        raise ValueError(f"START_URL is no http or https URL: try https://{typed}")
-    raise ValueError("START_URL is no http or https URL")
+        raise ValueError(f"START_URL is not an http or https URL: try https://{typed}")
+    raise ValueError("START_URL is not an http or https URL")
 
 
 def allow_open_files(workers: int) -> None:
@@ -503,15 +505,23 @@ def number(low: float, high: float = 1e9) -> Callable[[str], float]:
 
 
 def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
-    """Return the add-on host, from the addons folder beside this script or one above it."""
+    """Return the host that runs these add-ons."""
+    if not (entry := addons_entry()):
+        here = Path(__file__).resolve().parent
+        parser.error(f"add-ons need the project's addons folder, 1.1 or later: copy it into {here}")
+    return entry.load(names, parser)
+
+
+def addons_entry() -> Any:
+    """Import the addons folder that is beside this script, or one above it, if there is one."""
     here = Path(__file__).resolve().parent
     folders = [str(path) for path in (here, here.parent) if (path / "addons/_core").is_dir()]
     if not folders:
-        parser.error(f"add-ons need the project's addons folder, 1.1 or later: copy it into {here}")
+        return None
     if folders[0] not in sys.path:
         sys.path.insert(0, folders[0])
     sys.modules["crawl"] = sys.modules[__name__]  # add-ons import this script by that name
-    return import_module("addons._host").load(names, parser)
+    return import_module("addons._host")
 
 
 # ---- Inside another program ----
@@ -854,7 +864,7 @@ def remove_folder(folder: str) -> None:
 def client_config(address: str) -> ClientConfig:
     """Return how to talk to a WebDriver: directly, without retries, and with any password."""
     if not re.fullmatch(r"https?://([^/?#]*@)?[^/?#@]+(/[^@]*)?", address):  # so don't repeat it
-        raise ValueError("--remote is no http URL, or its password has an unescaped / ? or #")
+        raise ValueError("--remote is not an http URL, or its password has an unescaped / ? or #")
     url = urlsplit(address)
     return ClientConfig(
         url._replace(netloc=url.netloc.rpartition("@")[2]).geturl().rstrip("/"),

@@ -40,6 +40,9 @@ def test_the_wheel_gives_four_commands_with_addons(tmp_path, serve):
     commands = {template: tmp_path / "new/bin" / f"crawl-{template}" for template in TEMPLATES}
     for command in commands.values():
         assert f"usage: {command.name}" in run(command, "--help", cwd=tmp_path)
+    program = f"""from crawler_templates.threadpool import crawl
+print(len(list(crawl.pages({site.url!r}, addons=["robots"]))))"""
+    assert run(tmp_path / "new/bin/python", "-c", program, cwd=tmp_path) == "2\n"
     for template, flags in [("asyncio", []), ("selenium", [LOOPBACK_ONLY])]:
         out = run(commands[template], site.url, "--with=robots,report", *flags, cwd=tmp_path)
         assert "Visited: 2\nErrors: 0\nRejected: 1 (robots.txt 1)" in out

@@ -3,6 +3,7 @@
 import ast
 import pkgutil
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -75,6 +76,18 @@ def test_each_flag_is_in_the_manual(crawl):
     flags = re.findall(r"\[(--[\w-]+)", usage)
     assert len(flags) > 30
     assert [flag for flag in flags if not re.search(f"`{flag}[` =]", MANUAL)] == []
+
+
+def test_a_flag_names_the_addon_that_it_needs(crawl):
+    def flags_with(*addon):
+        return set(re.findall(r"\[(--[\w-]+)", crawl(None, *addon, "--help").out))
+
+    bare = flags_with()
+    own = {addon: flags_with(f"--with={addon}") - bare for addon in ADDONS}
+    listed = runpy.run_path(ROOT / "addons/_core/flag_owners.py")["FLAGS"]
+    assert {addon: set(listed.get(addon, "").split()) for addon in ADDONS} == own
+    for flags in (["--state", "x.db"], ["--with=export", "--state=x.db"]):
+        assert "--state needs --with resume" in crawl("http://127.0.0.1:1", *flags, code=2).err
 
 
 def test_each_hook_is_in_the_manual():

@@ -470,7 +470,9 @@ def check_options(options: argparse.Namespace, unknown: list[str]) -> None:
     """Raise ValueError if the options are unusable. No value is echoed: it may be a password."""
     if unknown:
         flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
-        raise ValueError(f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)")
+        problem = f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)"
+        entry = addons_entry()
+        raise ValueError((entry and entry.missing_addons(flags)) or problem)
     options.start_url = checked_start_url(options.start_url.strip())
     if not re.fullmatch("[!-~]([ -~]*[!-~])?", options.user_agent):
         raise ValueError("--user-agent must be one line of ASCII, with no space at either end")
@@ -487,8 +489,8 @@ def checked_start_url(typed: str) -> str:
         return url
     starts_with_host = re.fullmatch(r"[\w.-]+(:\d+)?([/?#][^@]*)?", typed)
     if starts_with_host and resolve(f"https://{typed}"):
-        raise ValueError(f"START_URL is no http or https URL: try https://{typed}")
-    raise ValueError("START_URL is no http or https URL")
+        raise ValueError(f"START_URL is not an http or https URL: try https://{typed}")
+    raise ValueError("START_URL is not an http or https URL")
 
 
 def allow_open_files(workers: int) -> None:
@@ -517,15 +519,23 @@ def number(low: float, high: float = 1e9) -> Callable[[str], float]:
 
 
 def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
-    """Return the add-on host, from the addons folder beside this script or one above it."""
+    """Return the host that runs these add-ons."""
+    if not (entry := addons_entry()):
+        here = Path(__file__).resolve().parent
+        parser.error(f"add-ons need the project's addons folder, 1.1 or later: copy it into {here}")
+    return entry.load(names, parser)
+
+
+def addons_entry() -> Any:
+    """Import the addons folder that is beside this script, or one above it, if there is one."""
     here = Path(__file__).resolve().parent
     folders = [str(path) for path in (here, here.parent) if (path / "addons/_core").is_dir()]
     if not folders:
-        parser.error(f"add-ons need the project's addons folder, 1.1 or later: copy it into {here}")
+        return None
     if folders[0] not in sys.path:
         sys.path.insert(0, folders[0])
     sys.modules["crawl"] = sys.modules[__name__]  # add-ons import this script by that name
-    return import_module("addons._host").load(names, parser)
+    return import_module("addons._host")
 
 
 # ---- Inside another program ----
@@ -816,18 +826,19 @@ class Session:
         self.cookie_lock = Lock()
         self.on_request: list[Callable[[str, httpx.Request], None]] = []  # for add-ons
         warnings.filterwarnings("ignore", "http.cookiejar bug")  # its word for an odd cookie
+        # Looking for proxies is most of a new client's cost, so do it only if there is one.
+        self.settings: dict[str, Any] = {"trust_env": bool(getproxies().keys() - {"no"})}
         try:
             # Loading certificates costs as much as 30 GETs, so all clients share one context.
-            self.settings: dict[str, Any] = {"verify": httpx.create_ssl_context()}
-            httpx.Client(**self.settings).close()  # fails now if the environment is unusable
+            self.settings["verify"] = httpx.create_ssl_context()
+            if getproxies():  # fail now if their variables are unusable
+                httpx.Client(verify=self.settings["verify"]).close()
         except Exception as error:  # its text is left out, since it may hold a password
             names = [name for name in os.environ if re.search("(?i)_proxy$|^ssl_cert_", name)]
             problem = f"Check {', '.join(names)} in the environment ({type(error).__name__})."
             raise ValueError(problem) from None
         # Python 3.13 is stricter than browsers and curl, and would refuse many a private CA.
         self.settings["verify"].verify_flags &= ~ssl.VERIFY_X509_STRICT
-        # Looking for proxies is most of a new client's cost, so do it only if there is one.
-        self.settings["trust_env"] = bool(getproxies().keys() - {"no"})
 
     def request(self, url: str) -> httpx.Request:
         timeouts = {"timeout": httpx.Timeout(self.timeout).as_dict()}

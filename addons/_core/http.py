@@ -104,18 +104,19 @@ class Session:
         self.cookie_lock = Lock()
         self.on_request: list[Callable[[str, httpx.Request], None]] = []  # for add-ons
         warnings.filterwarnings("ignore", "http.cookiejar bug")  # its word for an odd cookie
+        # Looking for proxies is most of a new client's cost, so do it only if there is one.
+        self.settings: dict[str, Any] = {"trust_env": bool(getproxies().keys() - {"no"})}
         try:
             # Loading certificates costs as much as 30 GETs, so all clients share one context.
-            self.settings: dict[str, Any] = {"verify": httpx.create_ssl_context()}
-            httpx.Client(**self.settings).close()  # fails now if the environment is unusable
+            self.settings["verify"] = httpx.create_ssl_context()
+            if getproxies():  # fail now if their variables are unusable
+                httpx.Client(verify=self.settings["verify"]).close()
         except Exception as error:  # its text is left out, since it may hold a password
             names = [name for name in os.environ if re.search("(?i)_proxy$|^ssl_cert_", name)]
             problem = f"Check {', '.join(names)} in the environment ({type(error).__name__})."
             raise ValueError(problem) from None
         # Python 3.13 is stricter than browsers and curl, and would refuse many a private CA.
         self.settings["verify"].verify_flags &= ~ssl.VERIFY_X509_STRICT
-        # Looking for proxies is most of a new client's cost, so do it only if there is one.
-        self.settings["trust_env"] = bool(getproxies().keys() - {"no"})
 
     def request(self, url: str) -> httpx.Request:
         timeouts = {"timeout": httpx.Timeout(self.timeout).as_dict()}

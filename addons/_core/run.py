@@ -164,7 +164,7 @@ class Run(crawl.CrawlState):
             if (new := rewrite(url)) != url:
                 url = crawl.resolve(str(new))
                 if not url:
-                    fail(rewrite.addon, ValueError(f"rewrite() returned {new!r}, which is no URL"))
+                    fail(rewrite.addon, ValueError(f"rewrite() returned {new!r}: not a URL"))
         return url
 
     def normal_form(self, url: str, referrer: str) -> str:

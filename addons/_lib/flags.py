@@ -16,7 +16,7 @@ def pattern(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text)
     except (re.error, OverflowError) as error:
-        raise ArgumentTypeError(f"{text} is no regular expression: {error}") from None
+        raise ArgumentTypeError(f"{text} is not a regular expression: {error}") from None
 
 
 def words(values: list[str]) -> set[str]:

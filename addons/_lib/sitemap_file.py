@@ -55,7 +55,7 @@ def xml_entries(xml: str) -> Iterator[tuple[str, str]]:
         if event == "start":
             path.append(element.tag.rpartition("}")[::2])
             if path[0][1] not in ROOTS:
-                raise ValueError(f"it is no sitemap, but <{path[0][1]}>")
+                raise ValueError(f"it is not a sitemap, but <{path[0][1]}>")
             continue
         kind = PLACES.get(tuple(name for _, name in path[:5]))
         # An image's or a video's <loc> lies deeper, or in a namespace of its own.

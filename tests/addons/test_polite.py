@@ -53,7 +53,7 @@ def test_robots_rules_and_crawl_delay(crawl, serve):
         (reply(status=429, Retry_After="3600"), "R", "unreachable (HTTP 429, for 3600 s)"),
         (text("User-agent: *\nCrawl-delay: 1e9"), "R", "Pending: 1 (robots.txt asks for too long"),
     ],
-    ids="404 403 other-name loop passing-fault utf-16 huge 503 later endless-delay".split(),
+    ids="404 403 other-name loop transient-fault utf-16 huge 503 later endless-delay".split(),
 )
 def test_each_kind_of_robots_answer(crawl, serve, answer, asked, says):
     site = serve({"/robots.txt": answer, "/": ""})

@@ -93,7 +93,7 @@ BOMB = '<!DOCTYPE u [<!ENTITY a "a"><!ENTITY b "&a;">]><urlset><url><loc>&b;</lo
     [
         (BOMB, "EntitiesForbidden"),
         (reply(gzip.compress(b" " * 2**26, 1)), "limit of 50 MB"),
-        ("<html><p>Not found</html>", "no sitemap, but <html>"),
+        ("<html><p>Not found</html>", "not a sitemap, but <html>"),
         ("Not found", "neither XML nor a list"),
         (reply(status=404), "HTTP 404"),
     ],

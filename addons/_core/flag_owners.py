@@ -1,0 +1,27 @@
+"""Which add-on each flag belongs to. It is a list, since an add-on may be unable to load."""
+
+FLAGS = {
+    "access": "--auth --header --cookies --proxy --ca-file --follow-actions",
+    "budget": "--max-requests --max-time",
+    "cluster": "--scheduler",
+    "export": "--output --raw-csv",
+    "metadata": "--select",
+    "params": "--strip-param --ignore-query",
+    "report": "--report --fail-on-broken",
+    "resume": "--state --retry-failed --fresh",
+    "retry": "--retries --network-wait",
+    "scope": "--subdomains --include --exclude --skip-ext --only-ext --content-type",
+    "sitemap": "--sitemap",
+    "throttle": "--delay",
+    "traps": "--max-variants",
+    "urls": "--urls --only-listed",
+}
+
+
+def missing_addons(flags: list[str]) -> str:
+    """Return what to add to a command line that has these unknown flags, or ""."""
+    advice = []
+    for flag in dict.fromkeys(flags):
+        if owners := [f"--with {name}" for name, own in FLAGS.items() if flag in own.split()]:
+            advice.append(f"{flag} needs {' or '.join(owners)}")
+    return "; ".join(advice)
