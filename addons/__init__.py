@@ -95,6 +95,10 @@ class Addon:
         """Return in how many seconds to repeat the request, or None to accept the result."""
         return None
 
+    def after_answer(self, page: Page) -> Callable[[], object] | None:
+        """Return slow work that has the last word on an answer. It runs beside the other hooks."""
+        return None
+
     # ---- Where pages are fetched. In a cluster that is a worker, which has no self.run. ----
 
     def equip(self, fetcher: Any) -> None:

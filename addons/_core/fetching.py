@@ -28,6 +28,7 @@ def steps(run: Run, page: Page) -> Iterator[Step]:
             break
         pause = max(pauses)
         page.reset(hops)
+    yield from run.slow_work("after_answer", page)
     if page.outcome and page.url != url and run.is_internal(page.url):
         yield from run.preparations(page.url)  # Chrome went there by itself
 

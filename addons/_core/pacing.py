@@ -51,7 +51,8 @@ class Pacer:
         earliest = self.clock() + pause
         while not (self.stopped or self.closed) and (wait := earliest - self.clock()) > 0:
             yield min(wait, LONGEST_NAP)
-        queue.waiting.append(ticket := object())
+        place = 0 if page.extras.get("urgent") else len(queue.waiting)
+        queue.waiting.insert(place, ticket := object())
         try:
             while (wait := self.take_turn(page, queue, ticket)) > 0:
                 yield min(wait, LONGEST_NAP)

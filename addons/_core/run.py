@@ -46,6 +46,12 @@ class Run(crawl.CrawlState):
         return self.pacer.requests
 
     @property
+    def in_flight(self) -> int:
+        """How many requests have been sent, and are yet to be answered."""
+        with self.hooks.lock:
+            return sum(queue.in_flight for queue in list(self.pacer.queues.values()))
+
+    @property
     def pending(self) -> int:
         return len(self.queue) + len(self.running) + len(self.postponed)
 
@@ -211,9 +217,12 @@ class Run(crawl.CrawlState):
         return iter(()) if self.stopped else super().claim()
 
     def preparations(self, url: str) -> Iterator[Callable[[], None]]:
-        for prepare in self.hooks.users["prepare"]:
-            if work := prepare(url):
-                yield partial(do_work, prepare.addon, work)
+        return self.slow_work("prepare", url)
+
+    def slow_work(self, hook_name: str, subject: object) -> Iterator[Callable[[], None]]:
+        for hook in self.hooks.users[hook_name]:
+            if work := hook(subject):
+                yield partial(do_work, hook.addon, work)
 
     def offer(self, page: Page) -> bool:
         """Let the add-ons answer a request in the server's place. Return whether one did."""
