@@ -12,7 +12,6 @@ import ssl
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable
 from functools import partial
-from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -20,8 +19,8 @@ from weakref import WeakKeyDictionary
 
 import crawl
 from addons import Addon, ChromeFetcher, Page, UsageError
-from addons._lib import actions
-from addons._lib.cookie_file import read_cookies
+from addons._lib import actions, logged_in
+from addons._lib.cookie_file import as_bytes, jar_cookie, read_cookies
 from addons._lib.text import decode
 from addons._lib.urls import origin_of
 
@@ -34,6 +33,7 @@ class Access(Addon):
         add("--cookies", type=read_cookies, metavar="FILE", help="a Netscape cookies.txt")
         add("--proxy", type=proxy, metavar="URL", help="in place of the proxy variables")
         add("--ca-file", type=certificates, metavar="FILE", help="trust these certificates too")
+        logged_in.add_flag(parser)
         actions.add_flag(parser)
 
     def setup(self) -> None:
@@ -56,10 +56,26 @@ class Access(Addon):
                 )
             if args.proxy and "@" in args.proxy:
                 raise UsageError("--proxy with a password is refused: Chrome cannot be given one")
+        self.has_login = bool(args.cookies or "cookie" in dict(args.header))
+        is_watching = "login_url" not in args and not getattr(args, "offline", False)
+        if is_watching and args.logged_in:
+            self.reader.inspectors.append(self.check_login)
+        self.may_warn = is_watching and self.has_login and not args.logged_in
 
     def reject(self, url: str, depth: int) -> str | None:
-        has_login = self.args.cookies or "cookie" in dict(self.args.header)
-        return actions.rejection(url, depth) if has_login and not self.args.follow_actions else None
+        is_careful = self.has_login and not self.args.follow_actions
+        return actions.rejection(url, depth) if is_careful else None
+
+    def check_login(self, page: Page) -> None:
+        if logged_in.lacks(page, css := self.args.logged_in):
+            logged_in.give_up(self.run, f"The login is lost: {page.first_url} does not show {css}.")
+
+    def record(self, page: Page) -> None:
+        """Warn if the run's first page is a login form. Two passwords would be for a change."""
+        if self.may_warn and page.html:
+            self.may_warn = False
+            if len(page.soup.select("input[type=password i]")) == 1:
+                crawl.warn(f"Warning: {page.url} is a login form. Have the cookies expired?")
 
     def is_ours(self, domain: str) -> bool:
         host = f".{urlsplit(self.args.start_url).hostname}"
@@ -106,7 +122,7 @@ class Access(Addon):
         if self.args.cookies:
             fetcher.on_start.append(self.set_cookies)
         if self.args.auth:
-            self.logged_in: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()  # the origins
+            self.origins: WeakKeyDictionary[Any, set[str]] = WeakKeyDictionary()  # logged in to
             fetcher.loader = partial(self.load_with_password, fetcher.loader)
 
     def set_cookies(self, driver: Any) -> None:
@@ -115,7 +131,7 @@ class Access(Addon):
     def load_with_password(
         self, load: Callable[[Any, Page], None], driver: Any, page: Page
     ) -> None:
-        hops, origins = len(page.hops), self.logged_in.setdefault(driver, set())
+        hops, origins = len(page.hops), self.origins.setdefault(driver, set())
         load(driver, page)
         is_wanted = page.status == 401 and self.may_know_secrets(page.url)
         if is_wanted and origin_of(page.url) not in origins:
@@ -133,26 +149,6 @@ class Access(Addon):
         )
         driver.get("about:blank")
         driver.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
-
-
-def as_bytes(text: str) -> str:
-    """Spell text's bytes with one character each, as the session's headers do."""
-    return text.encode(errors="surrogateescape").decode("latin-1")
-
-
-def jar_cookie(cookie: dict[str, Any]) -> Cookie:
-    domain = cookie["domain"]
-    if "." not in domain.lstrip("."):
-        domain += ".local"  # how a CookieJar names `localhost`
-    dotted, name, value = (
-        domain.startswith("."),
-        as_bytes(cookie["name"]),
-        as_bytes(cookie["value"]),
-    )
-    return Cookie(
-        0, name, value, None, False, domain, dotted, dotted, cookie["path"], True, cookie["secure"],
-        None, True, None, None, {},
-    )  # fmt: skip
 
 
 # These messages never repeat a value: it may be a secret.

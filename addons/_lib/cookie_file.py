@@ -3,6 +3,7 @@
 import re
 import time
 from argparse import ArgumentTypeError
+from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ def read_cookies(path: str) -> list[dict[str, Any]]:
             continue
         if not (found := LINE.fullmatch(bare)):  # the line is not shown: it may hold a secret
             fields = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name, value"
-            raise ArgumentTypeError(f"{path}, line {number}, is no Netscape cookie ({fields})")
+            raise ArgumentTypeError(f"{path}, line {number}, is not a Netscape cookie ({fields})")
         if not 0 < int((found["expires"] or "0").partition(".")[0] or 0) < time.time():
             dot = "." if found["subdomains"].upper() == "TRUE" else ""
             # Tabs part the fields, unless pasting has turned them all into spaces.
@@ -40,3 +41,21 @@ def read_cookies(path: str) -> list[dict[str, Any]]:
             cookie["httpOnly"] = "#HttpOnly_" in line
             cookies.append(cookie)
     return cookies
+
+
+def as_bytes(text: str) -> str:
+    """Spell text's bytes with one character each, as the session's headers do."""
+    return text.encode(errors="surrogateescape").decode("latin-1")
+
+
+def jar_cookie(cookie: dict[str, Any]) -> Cookie:
+    """Turn a cookie in Chrome's form, which read_cookies() uses too, into one for httpx."""
+    domain = cookie["domain"]
+    if "." not in domain.lstrip("."):
+        domain += ".local"  # how a CookieJar names `localhost`
+    dotted = domain.startswith(".")
+    name, value = as_bytes(cookie["name"]), as_bytes(cookie["value"])
+    return Cookie(
+        0, name, value, None, False, domain, dotted, dotted, cookie["path"], True, cookie["secure"],
+        None, True, None, None, {},
+    )  # fmt: skip

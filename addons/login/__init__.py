@@ -1,0 +1,117 @@
+"""Log in through a site's form, and again whenever the login is lost.
+
+Run:
+    python crawl.py https://example.com/account/ --with login --login-url /login --username NAME
+
+The password comes from CRAWL_PASSWORD, or else from a prompt.
+
+Needs: pip install turbohtml
+"""
+
+import getpass
+import os
+import sys
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import crawl
+from addons import Addon, Download, Page, UsageError
+from addons._lib import actions, logged_in
+from addons.login.by_http import HttpVisitor
+from addons.login.in_chrome import ChromeVisitor
+from addons.login.keeper import NAP, Keeper
+from addons.login.signs import Signs
+from addons.login.visitor import Account, Visitor, why_unsafe
+
+
+class Login(Addon):
+    def __init__(self) -> None:
+        self.sessions: list[Any] = []
+
+    def options(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--login-url", metavar="URL", help="the page with the form")
+        add("--username", metavar="NAME", help="set CRAWL_PASSWORD too, or be asked for it")
+        add("--field", action="append", default=[], type=field, metavar="NAME=VALUE")
+        logged_in.add_flag(parser)
+        actions.add_flag(parser)
+
+    def setup(self) -> None:
+        args = self.args
+        if not args.login_url or args.username is None:
+            raise UsageError("login needs --login-url URL and --username NAME")
+        args.login_url = crawl.resolve(args.login_url, args.start_url)
+        if not args.login_url:
+            raise UsageError("--login-url is not an http or https URL")
+        if objection := why_unsafe(args.login_url, args.start_url):
+            raise UsageError(f"--login-url would take the password {objection}")
+        if crawl.HAS_BROWSER and "scheduler" in args:
+            raise UsageError("login cannot reach a cluster's Chromes: use the threadpool template")
+        self.is_offline = getattr(args, "offline", False)
+        self.signs = Signs(args.logged_in, args.start_url)
+        visitor: Visitor
+        if crawl.HAS_BROWSER:
+            visitor = self.chrome = ChromeVisitor(args, self.reader, self.sessions)
+        else:
+            visitor = HttpVisitor(self.run.open_client(), args.start_url)
+        password = "" if self.is_offline else read_password(args.username)
+        account = Account(args.username, password, dict(args.field))
+        args.field = []  # the flags travel to a cluster's workers
+        self.keeper = Keeper(self.run, visitor, account, self.signs)
+
+    def configure(self, session: Any) -> None:
+        self.sessions.append(session)
+
+    def equip(self, fetcher: Any) -> None:
+        if crawl.HAS_BROWSER:
+            self.chrome.equip(fetcher)
+
+    def reject(self, url: str, depth: int) -> str | None:
+        return None if self.args.follow_actions else actions.rejection(url, depth)
+
+    def prepare(self, url: str) -> Callable[[], None] | None:
+        return None if self.keeper.logins or self.is_offline else self.keeper.begin
+
+    def hold(self, page: Page) -> float:
+        is_closed = self.run.clock() < self.keeper.closed_until
+        if is_closed and not page.extras.get("urgent"):
+            return NAP
+        if not page.hops:
+            page.extras["login"] = self.keeper.logins  # the one whose cookies it carries
+        return 0
+
+    def downloaded(self, page: Page) -> None:
+        if not (self.is_offline or isinstance(page, Download)) and (sign := self.signs.loss(page)):
+            page.end("error", sign, "login")  # so it is neither read nor scraped
+
+    def after_answer(self, page: Page) -> Callable[[], None] | None:
+        if self.is_offline:
+            return None
+        if page.extras.pop("urgent", False):
+            self.keeper.closed_until = 0
+        if page.outcome == "visit" and not self.signs.is_login_page(page.url):
+            self.keeper.came_through(page)
+        return partial(self.keeper.recover, page) if page.fault == "login" else None
+
+    def finish(self) -> None:
+        self.keeper.has_ended = True
+
+
+def read_password(username: str) -> str:
+    password = os.environ.get("CRAWL_PASSWORD")
+    if not password and sys.stdin and sys.stdin.isatty():
+        with suppress(EOFError):
+            password = getpass.getpass(f"Password for {username}: ")
+    if not password:
+        raise UsageError("login needs a password: set CRAWL_PASSWORD, or run it in a terminal")
+    return password
+
+
+def field(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        raise ArgumentTypeError("a field is NAME=VALUE")  # the text may be a secret
+    return name, value

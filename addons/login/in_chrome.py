@@ -1,0 +1,186 @@
+"""Logs in by typing and clicking in one Chrome, and hands its cookies to all the others."""
+
+import time
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import crawl
+from addons import ChromeFetcher, Page
+from addons._lib.cookie_file import jar_cookie
+from addons._lib.urls import origin_of
+from addons.login.form import CONTROLS, PASSWORD, SUBMIT, TEXT, Form
+from addons.login.visitor import Account, Attempt, Failure, check_arrival, form_on, tree_of
+
+script: Any = crawl  # mypy knows only the HTTP one
+PATIENCE = 2  # the seconds that an idle page gets to take its form away
+COOKIE_PARTS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite")
+# Returns the page's HTML, with what is invisible marked as hidden and the controls numbered.
+SNAPSHOT = """
+    const page = document.implementation.createHTMLDocument();
+    const copy = page.importNode(document.documentElement, true);
+    const twins = copy.querySelectorAll("body *");
+    document.querySelectorAll("body *").forEach((element, index) => {
+        const style = getComputedStyle(element);
+        twins[index].toggleAttribute("hidden", style.display != "contents"
+            && !element.checkVisibility({visibilityProperty: true}));
+    });
+    copy.querySelectorAll(arguments[0]).forEach((twin, index) => twin.dataset.index = index);
+    return copy.outerHTML.toWellFormed();
+"""
+# A script could send the password anywhere. Under this policy Chrome keeps it on the host.
+CONFINE = """
+    const policy = document.createElement("meta");
+    policy.httpEquiv = "Content-Security-Policy";
+    policy.content = "form-action 'self'; connect-src 'self'";
+    document.head.append(policy);
+    addEventListener("securitypolicyviolation", event => {
+        if (event.originalPolicy == policy.content) window.__blocked = event.blockedURI;
+    });
+"""
+SET_FIELD = """
+    const [password, name, value] = arguments, form = password.form ?? document.body;
+    const named = [...document.getElementsByName(name)].filter(one => one.form == password.form);
+    const box = named.find(one => /checkbox|radio/.test(one.type) && one.value == value);
+    if (box) return box.checked || box.click();
+    const field = named.find(one => !/checkbox|radio/.test(one.type))
+        ?? form.appendChild(Object.assign(document.createElement("input"), {type: "hidden", name}));
+    field.value = value;
+    field.dispatchEvent(new Event("change", {bubbles: true}));
+"""
+ARRIVAL = """
+    const [{responseStatus, redirectCount}] = performance.getEntriesByType("navigation");
+    return [location.href, responseStatus, redirectCount, window.__blocked];
+"""
+
+
+class ChromeVisitor:
+    def __init__(self, args: Namespace, reader: Any, sessions: list[Any]) -> None:
+        self.args, self.reader = args, reader
+        self.sessions = sessions  # of httpx, which get the cookies too
+        self.cookies: list[dict[str, Any]] = []
+        self.given: WeakKeyDictionary[Any, object] = WeakKeyDictionary()  # each driver's cookies
+
+    def equip(self, fetcher: ChromeFetcher) -> None:
+        self.fetcher = fetcher
+        fetcher.loader = partial(self.load_with_cookies, fetcher.loader)
+
+    def visit(self, url: str) -> Page:
+        return self.load(url, lambda page: None)
+
+    def log_in(self, url: str, account: Account) -> Attempt | None:
+        results: list[Attempt | Failure] = []
+
+        def act(page: Page) -> None:
+            try:
+                form = self.wait_for_form(page)
+                after = form and self.submit(form, page, account)
+                self.share_cookies(page.driver)
+                if form and after:
+                    results.append(Attempt(form, page, after))
+            except Failure as failure:  # the fetcher would take it for a broken browser
+                results.append(failure)
+
+        page = self.load(url, act)
+        if not results:
+            check_arrival(page, url)
+            return None
+        if isinstance(result := results[0], Failure):
+            raise result
+        return result
+
+    def load(self, url: str, act: Callable[[Page], None]) -> Page:
+        """Load a URL in one of the crawl's Chromes, and call `act` while its scripts still run."""
+
+        def inspect(page: Page) -> None:
+            if page.driver:
+                page.body = snapshot(page.driver)
+                act(page)
+                page.end("skip")  # so that it is not read
+
+        page = Page(url)
+        page.reader.html_types, page.reader.inspectors = self.reader.html_types, [inspect]
+        script.Fetcher.fetch(self.fetcher, page)  # in Chrome, whatever a subclass would choose
+        if page.driver and not page.fault:
+            page.end("")
+        page.driver = None  # another worker may have it by now
+        return page
+
+    # ---- The form ----
+
+    def wait_for_form(self, page: Page) -> Form | None:
+        deadline = time.monotonic() + self.args.timeout
+        while not (form := form_on(page, self.args.start_url)) and time.monotonic() < deadline:
+            time.sleep(0.1)
+            page.body = snapshot(page.driver)
+        return form
+
+    def submit(self, form: Form, page: Page, account: Account) -> Page:
+        driver = page.driver
+        elements = driver.find_elements("css selector", CONTROLS)
+
+        def live(control: Any) -> Any:
+            return elements[int(control.attr("data-index"))]
+
+        driver.execute_script(CONFINE)
+        texts = {field.attr("name"): field for field in form.shown(f"{TEXT}, {PASSWORD}")}
+        typing = {form.username(account.fields): account.username, form.password: account.password}
+        for name, value in account.fields.items():
+            if name in texts:
+                typing[texts[name]] = value
+            else:
+                driver.execute_script(SET_FIELD, live(form.password), name, value)
+        for field in form.controls:
+            if field in typing:
+                live(field).clear()
+                live(field).send_keys(typing[field])
+        script.Traffic(driver).update()  # discard what came before
+        if (button := form.button(f"{SUBMIT}, button, input[type=button]")) is None:
+            live(form.password).send_keys("\n")
+        else:  # by a script, since a cookie banner may cover it
+            driver.execute_script("arguments[0].click()", live(button))
+        return self.outcome(driver, page.url)
+
+    def outcome(self, driver: Any, form_url: str) -> Page:
+        """Wait until the page is at rest after the click, and return what it shows."""
+        traffic, last_busy = script.Traffic(driver), time.monotonic()
+        deadline = last_busy + self.args.timeout
+        while True:
+            time.sleep(0.1)
+            is_busy = driver.execute_script("return window.__crawler?.busy()")
+            if traffic.update() or traffic.awaited or is_busy:
+                last_busy = time.monotonic()
+            page = Page(form_url, body=snapshot(driver), encoding="utf-8")
+            is_asking = bool(tree_of(page).select(f"{PASSWORD}:not([hidden])"))
+            rest = PATIENCE if is_asking and not traffic.hops else 0.1
+            if time.monotonic() > min(last_busy + rest, deadline):
+                break
+        location, status, redirects, blocked = driver.execute_script(ARRIVAL)
+        if is_asking and (url := crawl.resolve(blocked or "")):
+            page.note = f"a request to {origin_of(url)} was blocked, to keep the password here"
+        page.url, page.status = crawl.resolve(location) or form_url, status
+        page.headers, page.hops = {"content-type": "text/html"}, [(form_url, 302)] * redirects
+        return page
+
+    # ---- The cookies ----
+
+    def share_cookies(self, driver: Any) -> None:
+        found = driver.execute_cdp_cmd("Storage.getCookies", {})["cookies"]
+        self.cookies = [{key: one[key] for key in COOKIE_PARTS if key in one} for one in found]
+        self.given[driver] = self.cookies
+        for session in self.sessions:
+            with session.cookie_lock:
+                for cookie in self.cookies:
+                    session.cookies.jar.set_cookie(jar_cookie(cookie))
+
+    def load_with_cookies(self, load: Callable[[Any, Page], None], driver: Any, page: Page) -> None:
+        if (cookies := self.cookies) and self.given.get(driver) is not cookies:
+            driver.execute_cdp_cmd("Network.setCookies", {"cookies": cookies})
+            self.given[driver] = cookies
+        load(driver, page)
+
+
+def snapshot(driver: Any) -> bytes:
+    return str(driver.execute_script(SNAPSHOT, CONTROLS)).encode()

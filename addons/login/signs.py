@@ -1,0 +1,72 @@
+"""Tells from an answer that the crawl is not logged in."""
+
+import re
+from urllib.parse import parse_qsl
+
+import crawl
+from addons import Page
+from addons._lib.logged_in import has_html, lacks
+from addons.login.form import PASSWORD, password_forms
+from addons.login.in_chrome import snapshot
+from addons.login.visitor import Attempt, tree_of
+
+PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
+TO_THE_FORM = "was sent to the login form"
+
+
+class Signs:
+    def __init__(self, css: str | None, start_url: str) -> None:
+        self.css, self.start_url = css, start_url
+        self.signature: frozenset[str] = frozenset()
+        self.login_page = ""  # the form's URL, unless ordinary pages are shown there too
+
+    def learn(self, attempt: Attempt) -> None:
+        self.signature, self.login_page = attempt.form.signature, attempt.before.url
+        is_landing = not self.shows_form(attempt.after) and self.is_login_page(attempt.after.url)
+        if (is_landing and attempt.after.hops) or self.is_login_page(self.start_url):
+            self.login_page = ""
+
+    def refusal(self, attempt: Attempt) -> str:
+        """Return why the answer to the form is a refusal, or ""."""
+        after = attempt.after
+        if after.fault:
+            return after.note
+        if self.css and has_html(after) and not lacks(after, self.css):
+            return ""
+        if after.status >= 400 and not (after.hops and after.status == 404):  # a lost landing page
+            return f"HTTP {after.status}"
+        # It may have grown a field, such as for a captcha.
+        forms = password_forms(tree_of(after))
+        if any(len(one.shown(PASSWORD)) == 1 and one.signature >= self.signature for one in forms):
+            return "the form came back" + (f", and {after.note}" if after.note else "")
+        return ""
+
+    def loss(self, page: Page) -> str:
+        """Return what shows that an answer, as yet unread, was not for a member. Or else ""."""
+        if page.status == 401:
+            return "gave HTTP 401"
+        if self.is_login_page(page.first_url):
+            return ""  # a link led there, and no redirect
+        # By the URL first: a rule, such as one in robots.txt, may keep the crawl from following.
+        location = page.headers.get("location", "") if 300 <= page.status < 400 else ""
+        if self.is_login_page(crawl.resolve(location, page.url)):
+            return TO_THE_FORM
+        if self.css:
+            return f"does not show {self.css}" if lacks(page, self.css) else ""
+        return TO_THE_FORM if has_html(page) and self.shows_form(page) else ""
+
+    def shows_form(self, page: Page) -> bool:
+        if not PASSWORD_FIELD.search(page.body):  # which spares most pages a tree
+            return False
+        if page.driver:  # there we can tell whether it is visible
+            page = Page(page.url, body=snapshot(page.driver), encoding="utf-8")
+        return any(form.signature == self.signature for form in password_forms(tree_of(page)))
+
+    def is_login_page(self, url: str) -> bool:
+        """`?route=account/login` is part of that page's name. `?next=/shop/` is not."""
+        path, _, query = url.partition("?")
+        own_path, _, own_query = self.login_page.partition("?")
+        if path != own_path:
+            return False
+        naming = {pair for pair in parse_qsl(own_query) if not pair[1].startswith(("/", "http"))}
+        return naming <= set(parse_qsl(query))
