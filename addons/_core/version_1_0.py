@@ -21,7 +21,7 @@ from addons._core.hooks import overrides
 
 script: Any = crawl  # of either version, so its names cannot be checked
 UPGRADE = "copy your changes into a new crawl.py, as the manual's page on upgrading shows"
-NEWER_ADDONS = ["urls"]
+NEWER_ADDONS = ["login", "urls"]
 NEWER_HOOKS = ["respond", "downloaded", "more_links", "after_answer", "after_last_page"]
 # A 1.0 script tells of a fault only in its note. The first that fits counts.
 FAULTS = {
@@ -71,6 +71,8 @@ def host(names: list[str], parser: argparse.ArgumentParser) -> Any:
     build = loaded.build
 
     def build_or_exit(options: argparse.Namespace) -> Any:
+        if getattr(options, "logged_in", None):
+            parser.error(f"--logged-in needs a script of version 1.1: {UPGRADE}")
         try:
             return build(options)
         except ValueError as error:  # something is wrong with the environment
