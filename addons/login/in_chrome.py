@@ -12,7 +12,15 @@ from addons import ChromeFetcher, Page
 from addons._lib.cookie_file import jar_cookie
 from addons._lib.urls import origin_of
 from addons.login.form import CONTROLS, PASSWORD, SUBMIT, TEXT, Form
-from addons.login.visitor import Account, Attempt, Failure, check_arrival, form_on, tree_of
+from addons.login.visitor import (
+    Account,
+    Attempt,
+    Failure,
+    check_arrival,
+    form_on,
+    tree_of,
+    why_unsafe,
+)
 
 script: Any = crawl  # mypy knows only the HTTP one
 PATIENCE = 2  # the seconds that an idle page gets to take its form away
@@ -49,10 +57,6 @@ SET_FIELD = """
         ?? form.appendChild(Object.assign(document.createElement("input"), {type: "hidden", name}));
     field.value = value;
     field.dispatchEvent(new Event("change", {bubbles: true}));
-"""
-ARRIVAL = """
-    const [{responseStatus, redirectCount}] = performance.getEntriesByType("navigation");
-    return [location.href, responseStatus, redirectCount, window.__blocked];
 """
 
 
@@ -157,11 +161,16 @@ class ChromeVisitor:
             rest = PATIENCE if is_asking and not traffic.hops else 0.1
             if time.monotonic() > min(last_busy + rest, deadline):
                 break
-        location, status, redirects, blocked = driver.execute_script(ARRIVAL)
-        if is_asking and (url := crawl.resolve(blocked or "")):
+        page.status, page.headers = 200, {"content-type": "text/html"}
+        if is_asking and (
+            url := crawl.resolve(driver.execute_script("return window.__blocked ?? ''"))
+        ):
             page.note = f"a request to {origin_of(url)} was blocked, to keep the password here"
-        page.url, page.status = crawl.resolve(location) or form_url, status
-        page.headers, page.hops = {"content-type": "text/html"}, [(form_url, 302)] * redirects
+        elif traffic.hops:
+            page.url = crawl.resolve(traffic.hops[0][1]) or form_url
+            traffic.judge(page)
+            if why_unsafe(page.url, form_url):  # Chrome stopped there, and shows its own page
+                return Page(page.url, hops=page.hops)
         return page
 
     # ---- The cookies ----

@@ -49,7 +49,7 @@ class Signs:
             return ""  # a link led there, and no redirect
         # By the URL first: a rule, such as one in robots.txt, may keep the crawl from following.
         location = page.headers.get("location", "") if 300 <= page.status < 400 else ""
-        if self.is_login_page(crawl.resolve(location, page.url)):
+        if self.is_login_page(crawl.resolve(location, page.url)):  # with none, the page's own URL
             return TO_THE_FORM
         if self.css:
             return f"does not show {self.css}" if lacks(page, self.css) else ""

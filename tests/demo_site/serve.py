@@ -3,19 +3,100 @@
 Run:
     python tests/demo_site/serve.py               until Ctrl-C, on port 8000
     python tests/demo_site/serve.py COMMAND ...   while COMMAND runs with the site's URL appended
+
+The pages under /members/ need a login at /login, as `demo` with the password `demo`.
 """
 
 import contextlib
+import secrets
 import signal
 import subprocess
 import sys
 import threading
 from functools import partial
+from http.cookies import SimpleCookie
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qsl
+
+PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<title>{title}</title>
+<link rel="stylesheet" href="/style.css">
+{nav}
+<h1>{title}</h1>
+{text}
+"""
+FORM = """<form method="post" action="/login">
+<input type="hidden" name="csrf" value="{token}">
+<p><label>Name <input name="username"></label>
+<p><label>Password <input type="password" name="password"></label>
+<p><button>Log in</button>
+</form>"""
+MEMBERS_NAV = """<nav class="member"><a href="/members/">Members</a>
+<a href="/members/orders">Orders</a> <a href="/members/swap">Seed swap</a>
+<a href="/members/logout">Log out</a></nav>"""
+MEMBERS_PAGES = {
+    "/members/": ("Members", "<p>Welcome back, demo."),
+    "/members/orders": ("Orders", '<p><a href="/members/orders/1">Order 1</a>'),
+    "/members/orders/1": ("Order 1", "<p>Two packets of sweet peas, sent on 3 March."),
+    "/members/swap": ("Seed swap", "<p>Wanted: a white foxglove."),
+}
 
 
 class Handler(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        path = self.path.partition("?")[0]
+        if path == "/login":
+            self.send_form()
+        elif not path.startswith("/members/"):
+            super().do_GET()
+        elif self.cookie("session") not in self.server.sessions:
+            self.redirect("/login")
+        elif path == "/members/logout":
+            self.server.sessions.discard(self.cookie("session"))
+            self.redirect("/login")
+        elif path in MEMBERS_PAGES:
+            self.send_page(*MEMBERS_PAGES[path], nav=MEMBERS_NAV)
+        else:
+            self.send_error(404)
+
+    def do_POST(self):
+        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()))
+        if self.path != "/login":
+            self.send_error(404)
+        elif form.get("csrf") != self.cookie("csrf"):
+            self.send_error(403, "The form has expired")
+        elif (form.get("username"), form.get("password")) != ("demo", "demo"):
+            self.send_form('<p role="alert">Wrong name or password.</p>')
+        else:
+            self.server.sessions.add(session := secrets.token_hex())
+            self.redirect("/members/", f"session={session}")
+
+    def cookie(self, name):
+        found = SimpleCookie(self.headers["Cookie"]).get(name)
+        return found.value if found else ""
+
+    def send_form(self, alert=""):
+        token = secrets.token_hex()
+        self.send_page("Log in", alert + FORM.format(token=token), cookie=f"csrf={token}")
+
+    def send_page(self, title, text, nav="", cookie=""):
+        self.send_head_with(200, {"Content-Type": "text/html; charset=utf-8"}, cookie)
+        self.wfile.write(PAGE.format(title=title, nav=nav, text=text).encode())
+
+    def redirect(self, location, cookie=""):
+        self.send_head_with(302, {"Location": location}, cookie)
+
+    def send_head_with(self, status, headers, cookie):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, value)
+        if cookie:
+            self.send_header("Set-Cookie", f"{cookie}; Path=/; HttpOnly")
+        self.end_headers()
+
     def guess_type(self, path):
         return "application/rss+xml" if path.endswith(".xml") else super().guess_type(path)
 
@@ -27,6 +108,7 @@ def start(port=0):
     handler = partial(Handler, directory=Path(__file__).with_name("www"))
     server = ThreadingHTTPServer(("127.0.0.1", port), handler)
     server.url = f"http://127.0.0.1:{server.server_port}/"
+    server.sessions = set()
     server.handle_error = lambda *_: None  # crawlers hang up on what they skip
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server
