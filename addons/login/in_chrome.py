@@ -27,6 +27,7 @@ PATIENCE = 2  # the seconds that an idle page gets to take its form away
 COOKIE_PARTS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite")
 # Returns the page's HTML, with what is invisible marked as hidden and the controls numbered.
 SNAPSHOT = """
+    if (location.protocol == "chrome-error:") return "";
     const page = document.implementation.createHTMLDocument();
     const copy = page.importNode(document.documentElement, true);
     const twins = copy.querySelectorAll("body *");
@@ -141,10 +142,12 @@ class ChromeVisitor:
                 live(field).clear()
                 live(field).send_keys(typing[field])
         script.Traffic(driver).update()  # discard what came before
-        if (button := form.button(f"{SUBMIT}, button, input[type=button]")) is None:
+        if (button := form.button(f"{SUBMIT}, button, input[type=button]")) is not None:
+            driver.execute_script("arguments[0].click()", live(button))  # a banner may cover it
+        elif form.element is not None:
+            driver.execute_script("arguments[0].form.requestSubmit()", live(form.password))
+        else:
             live(form.password).send_keys("\n")
-        else:  # by a script, since a cookie banner may cover it
-            driver.execute_script("arguments[0].click()", live(button))
         return self.outcome(driver, page.url)
 
     def outcome(self, driver: Any, form_url: str) -> Page:
