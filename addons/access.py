@@ -41,6 +41,7 @@ class Access(Addon):
         args.auth = args.auth or os.environ.get("CRAWL_AUTH")
         if args.auth and ":" not in args.auth:
             raise UsageError("--auth and CRAWL_AUTH take USER:PASSWORD")
+        self.has_login = args.cookies is not None or "cookie" in dict(args.header)
         if args.cookies is not None:
             # A browser's export holds every site's cookies, and Chrome would use them all.
             args.cookies = [cookie for cookie in args.cookies if self.is_ours(cookie["domain"])]
@@ -56,7 +57,7 @@ class Access(Addon):
                 )
             if args.proxy and "@" in args.proxy:
                 raise UsageError("--proxy with a password is refused: Chrome cannot be given one")
-        self.has_login = bool(args.cookies or "cookie" in dict(args.header))
+        # The login add-on does its own watching, and a cache holds no login to lose.
         is_watching = "login_url" not in args and not getattr(args, "offline", False)
         if is_watching and args.logged_in:
             self.reader.inspectors.append(self.check_login)

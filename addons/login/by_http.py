@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any
 import crawl
 from addons import Download, Page
 from addons._lib.urls import origin_of
-from addons.login.visitor import Account, Attempt, Failure, form_on, target_of, why_unsafe
+from addons.login.visitor import (
+    Account,
+    Attempt,
+    Failure,
+    departure,
+    form_on,
+    target_of,
+    why_unsafe,
+)
 
 if TYPE_CHECKING:
     from addons import Client
@@ -56,13 +64,11 @@ class HttpVisitor:
                 if page.outcome == "visit":
                     page.end("")  # it is not read yet
                 return page
-            hops.append((url, page.status))
+            if why_unsafe(target, url):
+                return departure(url, page.status if form else 302, target)
             if page.status not in (307, 308):  # those two ask for the same request elsewhere
                 headers, form = {}, None
-            if form and (objection := why_unsafe(target, url)):
-                raise Failure(f"the site would pass the password on {objection}")
-            if why_unsafe(target, url):
-                return Page(target, hops=hops)
+            hops.append((url, page.status))
             url = target
         raise Failure(f"more than {crawl.MAX_REDIRECTS} redirects")
 

@@ -12,53 +12,20 @@ from addons import ChromeFetcher, Page
 from addons._lib.cookie_file import jar_cookie
 from addons._lib.urls import origin_of
 from addons.login.form import CONTROLS, PASSWORD, SUBMIT, TEXT, Form
+from addons.login.scripts import CONFINE, PROGRESS, SET_FIELD, SNAPSHOT
 from addons.login.visitor import (
     Account,
     Attempt,
     Failure,
     check_arrival,
+    departure,
     form_on,
-    tree_of,
     why_unsafe,
 )
 
 script: Any = crawl  # mypy knows only the HTTP one
-PATIENCE = 2  # the seconds that an idle page gets to take its form away
+PATIENCE = 2.0  # the seconds that an idle page gets to take its form away
 COOKIE_PARTS = ("name", "value", "domain", "path", "secure", "httpOnly", "sameSite")
-# Returns the page's HTML, with what is invisible marked as hidden and the controls numbered.
-SNAPSHOT = """
-    if (location.protocol == "chrome-error:") return "";
-    const page = document.implementation.createHTMLDocument();
-    const copy = page.importNode(document.documentElement, true);
-    const twins = copy.querySelectorAll("body *");
-    document.querySelectorAll("body *").forEach((element, index) => {
-        const style = getComputedStyle(element);
-        twins[index].toggleAttribute("hidden", style.display != "contents"
-            && !element.checkVisibility({visibilityProperty: true}));
-    });
-    copy.querySelectorAll(arguments[0]).forEach((twin, index) => twin.dataset.index = index);
-    return copy.outerHTML.toWellFormed();
-"""
-# A script could send the password anywhere. Under this policy Chrome keeps it on the host.
-CONFINE = """
-    const policy = document.createElement("meta");
-    policy.httpEquiv = "Content-Security-Policy";
-    policy.content = "form-action 'self'; connect-src 'self'";
-    document.head.append(policy);
-    addEventListener("securitypolicyviolation", event => {
-        if (event.originalPolicy == policy.content) window.__blocked = event.blockedURI;
-    });
-"""
-SET_FIELD = """
-    const [password, name, value] = arguments, form = password.form ?? document.body;
-    const named = [...document.getElementsByName(name)].filter(one => one.form == password.form);
-    const box = named.find(one => /checkbox|radio/.test(one.type) && one.value == value);
-    if (box) return box.checked || box.click();
-    const field = named.find(one => !/checkbox|radio/.test(one.type))
-        ?? form.appendChild(Object.assign(document.createElement("input"), {type: "hidden", name}));
-    field.value = value;
-    field.dispatchEvent(new Event("change", {bubbles: true}));
-"""
 
 
 class ChromeVisitor:
@@ -148,33 +115,37 @@ class ChromeVisitor:
             driver.execute_script("arguments[0].form.requestSubmit()", live(form.password))
         else:
             live(form.password).send_keys("\n")
-        return self.outcome(driver, page.url)
+        return self.answer(driver, page.url)
 
-    def outcome(self, driver: Any, form_url: str) -> Page:
-        """Wait until the page is at rest after the click, and return what it shows."""
+    def answer(self, driver: Any, form_url: str) -> Page:
+        """Return what the window shows once it is at rest after the click."""
+        traffic = self.wait_for_rest(driver)
+        page = Page(form_url, status=200, headers={"content-type": "text/html"}, encoding="utf-8")
+        page.body = snapshot(driver)
+        blocked = crawl.resolve(driver.execute_script("return window.__blocked ?? ''"))
+        if not traffic.hops:
+            page.note = blocked and f"a request to {origin_of(blocked)} was blocked"
+            return page
+        last = traffic.facts[traffic.hops[-1][0]]
+        headers = {name.lower(): value for name, value in last.get("headers", {}).items()}
+        if blocked and "location" in headers:  # a redirect that the policy has stopped
+            target = crawl.resolve(headers["location"], form_url) or form_url
+            return departure(form_url, last["statusCode"], target)
+        page.url = crawl.resolve(traffic.hops[0][1]) or form_url
+        traffic.judge(page)
+        return departure(form_url, 302, page.url) if why_unsafe(page.url, form_url) else page
+
+    def wait_for_rest(self, driver: Any) -> Any:
+        """Return the traffic up to then."""
         traffic, last_busy = script.Traffic(driver), time.monotonic()
-        deadline = last_busy + self.args.timeout
-        while True:
-            time.sleep(0.1)
-            is_busy = driver.execute_script("return window.__crawler?.busy()")
+        deadline, rest = last_busy + self.args.timeout, PATIENCE
+        while time.monotonic() < min(last_busy + rest, deadline):
+            time.sleep(0.05)
+            is_busy, is_asking = driver.execute_script(PROGRESS, PASSWORD)
             if traffic.update() or traffic.awaited or is_busy:
                 last_busy = time.monotonic()
-            page = Page(form_url, body=snapshot(driver), encoding="utf-8")
-            is_asking = bool(tree_of(page).select(f"{PASSWORD}:not([hidden])"))
-            rest = PATIENCE if is_asking and not traffic.hops else 0.1
-            if time.monotonic() > min(last_busy + rest, deadline):
-                break
-        page.status, page.headers = 200, {"content-type": "text/html"}
-        if is_asking and (
-            url := crawl.resolve(driver.execute_script("return window.__blocked ?? ''"))
-        ):
-            page.note = f"a request to {origin_of(url)} was blocked, to keep the password here"
-        elif traffic.hops:
-            page.url = crawl.resolve(traffic.hops[0][1]) or form_url
-            traffic.judge(page)
-            if why_unsafe(page.url, form_url):  # Chrome stopped there, and shows its own page
-                return Page(page.url, hops=page.hops)
-        return page
+            rest = PATIENCE if is_asking and not traffic.hops else 0.2
+        return traffic
 
     # ---- The cookies ----
 

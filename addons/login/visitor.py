@@ -92,6 +92,13 @@ def target_of(form: Form, page: Page) -> str:
     return link or page.url
 
 
+def departure(url: str, status: int, target: str) -> Page:
+    """Return the answer to a form that redirects to where we don't follow."""
+    if status in (307, 308):
+        raise Failure(f"the site would pass the password on {why_unsafe(target, url)}")
+    return Page(target, hops=[(url, status)])
+
+
 def why_unsafe(url: str, source: str) -> str:
     """Return why a password that is meant for `source` must not go to a URL, or ""."""
     if crawl.host_of(url) != crawl.host_of(source):

@@ -1,6 +1,9 @@
 """Secrets reach the start URL's host, and nothing else."""
 
 import base64
+import shutil
+import ssl
+import subprocess
 
 import pytest
 
@@ -12,6 +15,7 @@ COOKIES = (
     "127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\thunter2\n"
     "#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t4102444800.5\thidden\tZürich\n"
     "127.0.0.1\tFALSE\t/\tFALSE\t0\tempty\t\n"
+    ".elsewhere.test\tTRUE\t/\tFALSE\t0\tmy pref\tdark mode\n"
     "127.0.0.1\tFALSE\t/\tFALSE\t1\texpired\tx\n"
     ".elsewhere.test\tTRUE\t/\tFALSE\t0\tforeign\tx\n"
 )
@@ -125,3 +129,135 @@ def test_chrome_uses_the_proxy(crawl, serve):
 def test_chrome_refuses_what_it_cannot_do_safely(crawl, serve, flag):
     run = crawl(serve(), "--with=access", flag, code=2)
     assert flag.partition("=")[0] in run.err.splitlines()[-1] and "is refused" in run.err
+
+
+@on(*POLICY, *FAST)
+def test_a_cookie_with_a_space_in_its_name(crawl, serve):
+    crawl.write("cookies.txt", COOKIES + "127.0.0.1\tFALSE\t/\tFALSE\t0\tmy pref\tdark mode\n")
+    site = serve({"/": ""})
+    crawl(site, "--with=access", "--cookies=cookies.txt")
+    assert {"my pref=dark mode", "session=hunter2"} < sent_cookies(site, "/")
+
+
+# ---- A private authority ----
+
+
+@pytest.fixture
+def plain_tls(tmp_path):
+    """Like `tls`, but made as most people make theirs: the authority names no key usage."""
+    if not shutil.which("openssl"):
+        pytest.skip("needs openssl")
+    (tmp_path / "names").write_text("subjectAltName=IP:127.0.0.1")
+    new_key = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
+    for command in [
+        f"req -x509 {new_key} -keyout ca.key -out ca.pem -subj /CN=authority",
+        f"req {new_key} -keyout site.key -out site.csr -subj /CN=site",
+        "x509 -req -in site.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names -out site.pem",
+    ]:
+        subprocess.run(["openssl", *command.split()], cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(tmp_path / "site.pem", tmp_path / "site.key")
+    return context
+
+
+@on(*HTTP, *FAST)
+def test_an_authority_from_plain_openssl(crawl, serve, plain_tls):
+    site = serve({"/": ""}, tls=plain_tls)
+    del crawl.env["SSL_CERT_DIR"]  # with it, `fast` leaves https to httpx
+    assert "CERTIFICATE_VERIFY_FAILED" in crawl(site, "--with=access").notes["/"]
+    assert crawl(site, "--with=access,robots", "--ca-file=ca.pem").visits == ["/"]
+    assert site.paths == ["/robots.txt", "/"]
+
+
+@on("selenium")
+def test_with_chrome_the_authority_serves_the_addons_requests(crawl, serve, plain_tls):
+    site = serve({"/": ""}, tls=plain_tls)
+    run = crawl(site, "--with=access,robots", "--ca-file=ca.pem")
+    assert "--ca-file serves only the add-ons' own requests" in run.err
+    assert site.paths == ["/robots.txt"] and "ERR_CERT_AUTHORITY_INVALID" in run.notes["/"]
+
+
+# ---- Links that may change data ----
+
+ACTIONS = [
+    "/wp-admin/post.php?post=7&action=trash&_wpnonce=1a2b",
+    "/wp-admin/edit.php?post=7&action=duplicate&_wpnonce=1a2b",
+    "/wp-admin/post.php?post=7&action=untrash",
+    "/wp-login.php?action=logout",
+    "/posts/7/delete/",
+    "/users/sign_out",
+    "/Account/LogOff",
+    "/index.php?route=account/logout",
+    "/like?id=7&csrf_token=1a2b",
+]
+PAGES = ["/docs/sql-delete.html", "/wp-admin/post.php?post=7&action=edit", "/?s=how+to+delete"]
+
+
+@pytest.mark.parametrize("flag", ["--cookies=cookies.txt", "--header=Cookie: session=1"])
+def test_actions_are_not_followed_with_a_login(crawl, serve, flag):
+    crawl.write("cookies.txt", COOKIES)
+    site = serve({"/": links(*ACTIONS, *PAGES, "/old"), "/old": redirect("/posts/8/trash")}, "")
+    run = crawl(site, "--with=access", flag)
+    assert sorted(site.paths) == sorted(["/", "/old", *PAGES])
+    assert run.summary["Rejected"] == "10 (may change data 10)"
+    assert set(ACTIONS) < set(crawl(site, "--with=access", flag, "--follow-actions").visits)
+
+
+@on("asyncio+fast", "selenium")
+def test_actions_in_the_other_templates(crawl, serve):
+    crawl.write("cookies.txt", COOKIES)
+    site = serve({"/": links(*ACTIONS, PAGES[0])}, "")
+    crawl(site, "--with=access", "--cookies=cookies.txt")
+    assert site.paths == ["/", PAGES[0]]
+
+
+def test_actions_are_followed_without_a_login(crawl, serve):
+    site = serve({"/": links(*ACTIONS)}, "")
+    assert set(ACTIONS) < set(crawl(site, "--with=access", "--header=X-Key: 1").visits)
+
+
+# ---- A lost login ----
+
+LOGIN_FORM = "<form method=post><input name=user><input type=password name=pass></form>"
+
+
+@on(*POLICY)
+def test_starting_on_a_login_form_with_cookies_warns(crawl, serve):
+    crawl.write("cookies.txt", COOKIES)
+    site = serve({"/": redirect("/login?next=/"), "/login?next=/": LOGIN_FORM})
+    run = crawl(site, "--with=access", "--cookies=cookies.txt")
+    assert f"Warning: {site.url}/login?next=/ is a login form" in run.err
+
+
+def test_it_warns_when_every_cookie_in_the_file_has_expired(crawl, serve):
+    crawl.write("cookies.txt", "127.0.0.1\tFALSE\t/\tFALSE\t1\tsession\tx\n")
+    run = crawl(serve({"/": LOGIN_FORM}), "--with=access", "--cookies=cookies.txt")
+    assert "no live cookie" in run.err and "is a login form" in run.err
+
+
+def test_other_password_fields_bring_no_warning(crawl, serve):
+    site = serve({"/": links("/login") + LOGIN_FORM * 2, "/login": LOGIN_FORM})
+    assert crawl(site, "--with=access", "--header=Cookie: a=1").err == ""
+    assert "Warning" not in crawl(f"{site.url}/login", "--with=access").err
+
+
+@on(*POLICY, *FAST)
+def test_a_page_without_the_mark_stops_the_run(crawl, serve):
+    crawl.write("cookies.txt", COOKIES)
+    mark = "<p id=me>"
+    pages = {"/": mark + links("file", "gone", "a", "b"), "/a": "", "/b": mark}
+    site = serve({**pages, "/file": reply(type="text/plain")})
+    flags = ["--with=access,resume", "--cookies=cookies.txt", "--logged-in=#me", *crawl.workers(1)]
+    run = crawl(site, *flags, code=1)
+    assert f"The login is lost: {site.url}/a does not show #me." in run.err
+    assert run.outcomes == {"/": "visit", "/file": "skip", "/gone": "error"}
+    assert run.summary["Pending"] == "2 (not logged in)" and "/b" not in site.paths
+    site.pages["/a"] = mark
+    assert crawl(site, *flags).visits == ["/a", "/b"]
+
+
+def test_a_script_of_version_1_0_refuses_the_mark(crawl, serve):
+    crawl.copy_release()
+    site = serve({"/": LOGIN_FORM})
+    assert "version 1.1" in crawl(site, "--with=access", "--logged-in=p", code=2).err
+    assert "is a login form" in crawl(site, "--with=access", "--header=Cookie: a=1").err

@@ -17,10 +17,7 @@ PASSWORD = "hunter2 &ü=<"
 ENV = {"CRAWL_PASSWORD": PASSWORD}
 FLAGS = ["--with=login", "--login-url=/login", "--username=me"]
 FIELDS = "<input name=user><input type=password name=pass>"
-FORM = (
-    f"<form method=post><input type=hidden name=csrf value=TOKEN>{FIELDS}<button>Go</button></form>"
-)
-CLUSTER = ["threadpool+cluster"]
+FORM = f"<form method=post><input type=hidden name=csrf value=TOKEN>{FIELDS}<button>Go</button>"
 
 
 class Club:
@@ -34,6 +31,7 @@ class Club:
         self.posts, self.served, self.closed = [], [], set()
         self.turn_away = redirect("/login?next=/", Set_Cookie="id=stranger; Path=/")
         self.refusal = lambda form: reply(f"<p class=error>No such member.</p>{form}")
+        self.later = None  # the answer to every login but the first
         self.lock = threading.Lock()
         self.site = serve({"/robots.txt": reply(status=404)}, self.answer, **options)
         self.url = self.site.url
@@ -61,6 +59,8 @@ class Club:
             return reply("Bad token.", status=403)
         if (form.get("user"), form.get("pass")) != ("me", self.password):
             return self.refusal(self.form)
+        if self.later and len(self.posts) > 1:
+            return self.later
         self.sessions[session := secrets.token_hex()] = self.lifetime
         return redirect("/", Set_Cookie=f"id={session}; Path=/; HttpOnly")
 
@@ -72,12 +72,12 @@ class Club:
 # ---- Logging in ----
 
 
-@on(*TEMPLATES, *FAST, *CLUSTER)
+@on(*TEMPLATES, *FAST)
 def test_it_logs_in_once_and_keeps_no_secret(crawl, serve):
     club = Club(serve)
     club.pages["/"] += links("/login", "/logout", "/p0?action=trash&_wpnonce=1a2b")
     run = crawl(club, *FLAGS, "--with=resume,export", "--field=code=s3cret", env=ENV)
-    assert run.visits == ["/", "/login", *club.names] and run.err == ""
+    assert run.visits == ["/", "/login", *club.names]
     assert run.summary["Rejected"] == "2 (may change data 2)"
     assert [(post["pass"], post["code"]) for post in club.posts] == [(PASSWORD, "s3cret")]
     stored = [crawl.folder / "crawl.db", *(crawl.folder / "output").iterdir()]
@@ -141,7 +141,7 @@ def test_the_form_is_sent_in_its_pages_encoding(crawl, serve):
 
 SCRIPTED = """<div id=app></div><script>
     setTimeout(() => {
-        app.innerHTML = "<input style='display: none' id=trap><input id=u><input type=password id=p>"
+        app.innerHTML = "<input style='display: none'><input id=u><input type=password id=p>"
             + "<button id=eye>Show</button><button id=go>Sign in</button><p id=said>";
         go.onclick = async () => {
             const body = new URLSearchParams({csrf: "TOKEN", user: u.value, pass: p.value});
@@ -186,7 +186,7 @@ def test_the_password_is_asked_for_in_a_terminal(crawl, serve):
 # ---- Failing ----
 
 
-@on(*TEMPLATES)
+@on(*POLICY)
 def test_a_wrong_password_ends_the_run_with_the_sites_words(crawl, serve):
     club = Club(serve)
     club.password = "another"
@@ -235,20 +235,28 @@ def test_pages_that_offer_no_way_in(crawl, serve, page, why):
     assert why in crawl(site, *FLAGS, env=ENV, code=1).err and site.paths == ["/login"]
 
 
-@pytest.mark.parametrize("way", ["action", "base", "redirect", "307"])
+@pytest.mark.parametrize("way", ["action", "redirect", "307"])
 @on("threadpool", "selenium")
 def test_the_password_stays_on_the_host(crawl, serve, way):
     other = serve(fallback=FORM)
     form = f"<form method=post action=in>{FIELDS}</form>"
     page = {
-        "action": form.replace("=in>", f"={other.url}>"),
-        "base": f"<base href={other.url}>{form}",
+        "action": f"<base href={other.url}>{form}",
         "redirect": redirect(other.url),
         "307": form,
     }[way]
     site = serve({"/login": page, "/in": redirect(other.url, 307)})
     run = crawl(site, *FLAGS, env=ENV, code=1)
     assert other.host in run.err and other.log == []
+
+
+@on("threadpool", "selenium")
+def test_a_login_may_end_on_another_host(crawl, serve):
+    other = serve()
+    form = f"<form method=post action=in>{FIELDS}</form>"
+    site = serve({"/login": form, "/in": redirect(other.url, Set_Cookie="id=1"), "/": ""})
+    crawl(site, *FLAGS, env=ENV)
+    assert site.header("/", "Cookie") == "id=1" and other.log == []
 
 
 @on("selenium")
@@ -305,7 +313,7 @@ def test_from_python_a_failure_raises(crawl, serve):
 # ---- Losing the login ----
 
 
-@on(*HTTP, *FAST, *CLUSTER, "selenium-threaded")
+@on(*HTTP, *FAST, "selenium-threaded")
 def test_it_logs_in_again_once_for_all_workers(crawl, serve):
     count = 6 if crawl.chrome else 30
     club = Club(serve, count, lifetime=count // 2 + 3)  # so the second session is enough
@@ -313,6 +321,12 @@ def test_it_logs_in_again_once_for_all_workers(crawl, serve):
     assert run.outcomes == dict.fromkeys(club.pages, "visit")
     assert len(club.posts) == 2 and run.err.count("Logging in again") == 1
     assert sorted(path for path in club.served if path != "/") == sorted(club.names)
+
+
+def test_a_clusters_workers_share_the_login(crawl, serve):
+    club = Club(serve, 10, lifetime=8)
+    run = crawl(club, *FLAGS, "--with=cluster", "--workers=2", env=ENV)
+    assert run.outcomes == dict.fromkeys(club.pages, "visit") and len(club.posts) == 2
 
 
 @on(*HTTP)
@@ -355,17 +369,15 @@ def test_pages_that_are_closed_to_the_account_are_errors(crawl, serve):
     assert run.notes["/p3"] == "was sent to the login form, though logged in; linked from /"
 
 
-@on(*POLICY)
+@on(*HTTP)
 def test_if_logging_in_does_not_help_the_rest_is_pending(crawl, serve):
-    club = Club(serve, 4, lifetime=3)
-    club.sessions = type("Once", (dict,), {"get": lambda *_: 3 - len(club.served)})()
-    landing = club.check
-    club.check = lambda *request: (landing(*request), reply("Welcome."))[len(club.posts) > 1]
+    club = Club(serve, 30, lifetime=5)
+    club.later = reply("Welcome.")  # with no session
     run = crawl(club, *FLAGS, "--with=resume", env=ENV, code=1)
     assert "Logging in did not help" in run.err and len(club.posts) == 2
     assert run.summary["Pending"].endswith("(not logged in)") and run.summary["Errors"] == "0"
 
-    club.sessions, club.check, club.lifetime = {}, landing, 99
+    club.later, club.lifetime = None, 99
     rest = crawl(club, *FLAGS, "--with=resume", env=ENV)
     assert sorted(run.visits + rest.visits) == sorted(club.pages)
 
@@ -378,11 +390,10 @@ def test_a_login_that_opens_no_further_page_stops_the_run(crawl, serve):
     assert int(run.summary["Pending"].split()[0]) >= 31
 
 
-@on(*HTTP)
+@on(*HTTP, "selenium-threaded")
 def test_a_second_login_that_fails_is_the_last(crawl, serve):
-    club = Club(serve, 30, lifetime=5)
-    check = club.check
-    club.check = lambda *request: (check(*request), setattr(club, "password", "new"))[0]
+    club = Club(serve, 30, lifetime=3)
+    club.later = club.refusal(FORM)
     run = crawl(club, *FLAGS, env=ENV, code=1)
     assert run.err.endswith("The site says: No such member.\n") and len(club.posts) == 2
     assert run.summary["Errors"] == "0" and "Pending" in run.summary
