@@ -147,12 +147,12 @@ def plain_tls(tmp_path):
     """Like `tls`, but made as most people make theirs: the authority names no key usage."""
     if not shutil.which("openssl"):
         pytest.skip("needs openssl")
-    (tmp_path / "names").write_text("subjectAltName=IP:127.0.0.1")
+    (tmp_path / "ext").write_text("subjectAltName=IP:127.0.0.1")
     new_key = "-newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes"
     for command in [
         f"req -x509 {new_key} -keyout ca.key -out ca.pem -subj /CN=authority",
         f"req {new_key} -keyout site.key -out site.csr -subj /CN=site",
-        "x509 -req -in site.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile names -out site.pem",
+        "x509 -req -in site.csr -CA ca.pem -CAkey ca.key -set_serial 1 -extfile ext -out site.pem",
     ]:
         subprocess.run(["openssl", *command.split()], cwd=tmp_path, check=True, capture_output=True)
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -254,7 +254,8 @@ def test_the_password_stays_on_the_host(crawl, serve, way):
 def test_a_login_may_end_on_another_host(crawl, serve):
     other = serve()
     form = f"<form method=post action=in>{FIELDS}</form>"
-    site = serve({"/login": form, "/in": redirect(other.url, Set_Cookie="id=1"), "/": ""})
+    away = redirect(other.url, Set_Cookie="id=1", Connection="close")  # the body is left unread
+    site = serve({"/login": form, "/in": away, "/": ""})
     crawl(site, *FLAGS, env=ENV)
     assert site.header("/", "Cookie") == "id=1" and other.log == []
 
