@@ -56,6 +56,7 @@ nav:
       - Being polite: addons/polite.md
       - Choosing URLs: addons/reach.md
       - Private sites: addons/access.md
+      - Logging in: addons/login.md
       - Resume and exports: addons/results.md
       - The report: addons/report.md
       - Hooks: addons/hooks.md
