@@ -11,8 +11,8 @@ from addons._lib.text import decode
 
 LINE = re.compile(
     r"(?P<domain>\S+?)(:\d+)?\s+(?P<subdomains>TRUE|FALSE)\s+(?P<path>/[^\t]*?)\s+"
-    r"(?P<secure>TRUE|FALSE)(?:\t| +)(?:(?P<expires>-?[\d.]*)(?:\t| +))?"
-    r"(?P<pair>[^\0-\x08\n-\x1f]*)",
+    r"(?P<secure>TRUE|FALSE)(?:\t| +)(?:(?P<expires>-?\d+(?:\.\d*)?(?:e\+?\d+)?|)(?:\t| +))?"
+    r"(?P<pair>[^\0-\x1f]*(?:\t[^\0-\x1f]*)?)",
     re.IGNORECASE,
 )
 
@@ -31,7 +31,7 @@ def read_cookies(path: str) -> list[dict[str, Any]]:
         if not (found := LINE.fullmatch(bare)):  # the line is not shown: it may hold a secret
             fields = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name, value"
             raise ArgumentTypeError(f"{path}, line {number}, is not a Netscape cookie ({fields})")
-        if not 0 < int((found["expires"] or "0").partition(".")[0] or 0) < time.time():
+        if not 0 < float(found["expires"] or 0) < time.time():
             dot = "." if found["subdomains"].upper() == "TRUE" else ""
             # Tabs part the fields, unless pasting has turned them all into spaces.
             name, _, value = found["pair"].partition("\t" if "\t" in bare else " ")

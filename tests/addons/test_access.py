@@ -65,8 +65,9 @@ def test_a_wrong_password_is_a_401(crawl, serve):
         COOKIES.encode("utf-16"),
         COOKIES.replace("\t", "    ").encode(),
         COOKIES.replace("127.0.0.1", "127.0.0.1:8000").replace("FALSE", "false").encode(),
+        COOKIES.replace("4102444800.5", "4.1E+09").encode(),
     ],
-    ids=["windows", "utf-16", "pasted", "wget"],
+    ids=["windows", "utf-16", "pasted", "wget", "spreadsheet"],
 )
 def test_cookie_files_as_people_save_them(crawl, serve, content):
     (crawl.folder / "cookies.txt").write_bytes(content)
@@ -76,7 +77,15 @@ def test_cookie_files_as_people_save_them(crawl, serve, content):
     assert sent_cookies(site, "/") == {"session=hunter2", "hidden=Zürich", "empty="}
 
 
-@pytest.mark.parametrize("line", ['[{"value": "hunter2"}]', "a\tTRUE\t/\tTRUE\t0\ts\thunter2\0"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        '[{"value": "hunter2"}]',
+        "a\tTRUE\t/\tTRUE\t0\ts\thunter2\0",
+        "a\tTRUE\t/\tTRUE\t4.102.444.800\ts\thunter2",
+        "a\tTRUE\t/\tTRUE\tnever\ts\thunter2",
+    ],
+)
 def test_a_cookie_file_of_another_kind_is_refused_by_line(crawl, serve, line):
     (crawl.folder / "cookies.json").write_text(f"\n{line}")
     run = crawl(serve(), "--with=access", "--cookies=cookies.json", code=2)
