@@ -1,10 +1,11 @@
 """Which add-on each flag belongs to. It is a list, since an add-on may be unable to load."""
 
 FLAGS = {
-    "access": "--auth --header --cookies --proxy --ca-file --follow-actions",
+    "access": "--auth --header --cookies --proxy --ca-file --logged-in --follow-actions",
     "budget": "--max-requests --max-time",
     "cluster": "--scheduler",
     "export": "--output --raw-csv",
+    "login": "--login-url --username --field --logged-in --follow-actions",
     "metadata": "--select",
     "params": "--strip-param --ignore-query",
     "report": "--report --fail-on-broken",
