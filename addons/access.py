@@ -20,7 +20,8 @@ from weakref import WeakKeyDictionary
 import crawl
 from addons import Addon, ChromeFetcher, Page, UsageError
 from addons._lib import actions, logged_in
-from addons._lib.cookie_file import as_bytes, jar_cookie, read_cookies
+from addons._lib.cookie_file import read_cookies
+from addons._lib.jar import as_bytes, jar_cookie
 from addons._lib.text import decode
 from addons._lib.urls import origin_of
 

@@ -3,7 +3,6 @@
 import re
 import time
 from argparse import ArgumentTypeError
-from http.cookiejar import Cookie
 from pathlib import Path
 from typing import Any
 
@@ -41,21 +40,3 @@ def read_cookies(path: str) -> list[dict[str, Any]]:
             cookie["httpOnly"] = "#HttpOnly_" in line
             cookies.append(cookie)
     return cookies
-
-
-def as_bytes(text: str) -> str:
-    """Spell text's bytes with one character each, as the session's headers do."""
-    return text.encode(errors="surrogateescape").decode("latin-1")
-
-
-def jar_cookie(cookie: dict[str, Any]) -> Cookie:
-    """Turn a cookie in Chrome's form, which read_cookies() uses too, into one for httpx."""
-    domain = cookie["domain"]
-    if "." not in domain.lstrip("."):
-        domain += ".local"  # how a CookieJar names `localhost`
-    dotted = domain.startswith(".")
-    name, value = as_bytes(cookie["name"]), as_bytes(cookie["value"])
-    return Cookie(
-        0, name, value, None, False, domain, dotted, dotted, cookie["path"], True, cookie["secure"],
-        None, True, None, None, {},
-    )  # fmt: skip

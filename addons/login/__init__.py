@@ -43,11 +43,12 @@ class Login(Addon):
         args = self.args
         if not args.login_url or args.username is None:
             raise UsageError("login needs --login-url URL and --username NAME")
-        args.login_url = crawl.resolve(args.login_url, args.start_url)
-        if not args.login_url:
+        url, mark, route = args.login_url.partition("#")
+        if not (url := crawl.resolve(url, args.start_url)):
             raise UsageError("--login-url is not an http or https URL")
-        if objection := why_unsafe(args.login_url, args.start_url):
+        if objection := why_unsafe(url, args.start_url):
             raise UsageError(f"--login-url would take the password {objection}")
+        args.login_url = url + mark + route if crawl.HAS_BROWSER else url
         if crawl.HAS_BROWSER and "scheduler" in args:
             raise UsageError("login cannot reach a cluster's Chromes: use the threadpool template")
         self.is_offline = getattr(args, "offline", False)

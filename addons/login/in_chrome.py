@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import crawl
 from addons import ChromeFetcher, Page
-from addons._lib.cookie_file import jar_cookie
+from addons._lib.jar import jar_cookie
 from addons._lib.urls import origin_of
 from addons.login.form import CONTROLS, PASSWORD, SUBMIT, TEXT, Form
 from addons.login.scripts import CONFINE, PROGRESS, SET_FIELD, SNAPSHOT
@@ -43,9 +43,12 @@ class ChromeVisitor:
         return self.load(url, lambda page: None)
 
     def log_in(self, url: str, account: Account) -> Attempt | None:
+        url, _, route = url.partition("#")
         results: list[Attempt | Failure] = []
 
         def act(page: Page) -> None:
+            if route:
+                page.driver.execute_script("location.hash = arguments[0]", route)
             try:
                 form = self.wait_for_form(page)
                 after = form and self.submit(form, page, account)

@@ -164,9 +164,9 @@ def test_a_form_that_a_script_builds_and_a_new_chrome_for_each_page(crawl, serve
 
 
 @on("selenium")
-def test_a_scripts_refusal(crawl, serve):
-    club = Club(serve, 0, SCRIPTED)
-    run = crawl(club, *FLAGS, env={"CRAWL_PASSWORD": "wrong"}, code=1)
+def test_a_scripts_refusal_on_a_route(crawl, serve):
+    club = Club(serve, 0, SCRIPTED.replace("setTimeout(", "onhashchange = () => setTimeout("))
+    run = crawl(club, *FLAGS, "--login-url=/login#/in", env={"CRAWL_PASSWORD": "wrong"}, code=1)
     assert run.err.endswith("The site says: Try again.\n") and len(club.posts) == 1
 
 
