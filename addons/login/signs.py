@@ -1,6 +1,7 @@
 """Tells from an answer that the crawl is not logged in."""
 
 import re
+from contextlib import suppress
 from urllib.parse import parse_qsl
 
 import crawl
@@ -21,9 +22,10 @@ class Signs:
         self.login_page = ""  # the form's URL, unless ordinary pages are shown there too
 
     def learn(self, attempt: Attempt) -> None:
+        """Note what the form looks like, and where it is."""
         self.signature, self.login_page = attempt.form.signature, attempt.before.url
-        is_landing = not self.shows_form(attempt.after) and self.is_login_page(attempt.after.url)
-        if (is_landing and attempt.after.hops) or self.is_login_page(self.start_url):
+        leads_back = attempt.after.hops and self.is_login_page(attempt.after.url)
+        if leads_back or self.is_login_page(self.start_url):
             self.login_page = ""
 
     def refusal(self, attempt: Attempt) -> str:
@@ -33,9 +35,10 @@ class Signs:
             return after.note
         if self.css and has_html(after) and not lacks(after, self.css):
             return ""
-        if after.status >= 400 and not (after.hops and after.status == 404):  # a lost landing page
+        # Some sites redirect to a missing page after a good login.
+        if after.status >= 400 and not (after.hops and after.status == 404):
             return f"HTTP {after.status}"
-        # It may have grown a field, such as for a captcha.
+        # The form may have grown a field, such as for a captcha.
         forms = password_forms(tree_of(after))
         if any(len(one.shown(PASSWORD)) == 1 and one.signature >= self.signature for one in forms):
             return "the form came back" + (f", and {after.note}" if after.note else "")
@@ -59,7 +62,8 @@ class Signs:
         if not PASSWORD_FIELD.search(page.body):  # which spares most pages a tree
             return False
         if page.driver:  # there we can tell whether it is visible
-            page = Page(page.url, body=snapshot(page.driver), encoding="utf-8")
+            with suppress(Exception):  # a stuck page must not end the run
+                page = Page(page.url, body=snapshot(page.driver), encoding="utf-8")
         return any(form.signature == self.signature for form in password_forms(tree_of(page)))
 
     def is_login_page(self, url: str) -> bool:

@@ -355,6 +355,13 @@ def test_signs_of_a_lost_login(crawl, serve, turn_away, more):
     assert run.data == {path: {"member": True} for path in club.pages} and len(club.posts) == 2
 
 
+def test_a_form_that_stands_in_for_the_start_page(crawl, serve):
+    club = Club(serve, lifetime=4)
+    club.turn_away = reply(FORM, Set_Cookie="csrf=TOKEN")
+    run = crawl(club, *FLAGS, "--login-url=/", env=ENV)
+    assert run.outcomes == dict.fromkeys(club.pages, "visit") and len(club.posts) == 2
+
+
 def test_a_form_to_change_the_password_is_an_ordinary_page(crawl, serve):
     club = Club(serve)
     club.pages["/p0"] = f"<form>{FIELDS}<input type=password name=again></form>"

@@ -40,7 +40,7 @@ def objects(admin):
 def test_every_object_is_read_and_none_is_changed(crawl, admin):
     before = objects(admin)
     is_whole = crawl.template == "threadpool"
-    run = crawl(admin, *FLAGS, *(["--max-depth=3"] if is_whole else NO_QUERIES), env=ENV)
+    run = crawl(admin, *FLAGS, *(["--max-depth=2"] if is_whole else NO_QUERIES), env=ENV)
     assert set(run.visits) >= OBJECTS and "/admin/password_change/" in run.visits
     errors = [url for url, outcome in run.outcomes.items() if outcome == "error"]
     assert errors == ["/"] and run.err == ""  # "View site": there is only the admin
@@ -48,7 +48,6 @@ def test_every_object_is_read_and_none_is_changed(crawl, admin):
     assert objects(admin) == before
 
 
-@on("threadpool", "selenium")
 def test_a_wrong_password(crawl, admin):
     run = crawl(admin, *FLAGS, env={"CRAWL_PASSWORD": "guess"}, code=1)
     assert "The site says: Please enter the correct username and password" in run.err
