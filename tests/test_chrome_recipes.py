@@ -2,7 +2,7 @@
 
 import struct
 
-from test_recipes import demo, paste  # noqa: F401
+from test_recipes import paste
 
 from support import links, on
 
@@ -21,7 +21,7 @@ def test_screenshots(crawl, serve):
 
 
 @on("selenium")
-def test_infinite_scroll(crawl, demo):  # noqa: F811
+def test_infinite_scroll(crawl, demo):
     assert crawl(f"{demo.url}notes.html", "--max-depth=0").summary["Rejected"] == "1 (depth 1)"
     paste(crawl, "infinite_scroll.py")
     run = crawl(f"{demo.url}notes.html", "--max-depth=0")

@@ -9,7 +9,6 @@ from http.cookies import SimpleCookie
 from urllib.parse import parse_qsl
 
 import pytest
-from demo_site import serve as demo_site
 
 from support import FAST, HTTP, POLICY, TEMPLATES, links, on, redirect, reply
 
@@ -85,17 +84,12 @@ def test_it_logs_in_once_and_keeps_no_secret(crawl, serve):
         assert not any(word.encode() in content for word in ["hunter2", "s3cret", *club.sessions])
 
 
-def test_the_demo_sites_members_area(crawl):
-    demo = demo_site.start()
-    try:
-        flags = [*FLAGS, "--username=demo", "--logged-in=nav.member"]
-        run = crawl(f"{demo.url}members/", *flags, env={"CRAWL_PASSWORD": "demo"})
-        assert len(run.visits) == 4 and run.summary["Rejected"] == "1 (may change data 1)"
-        run = crawl(f"{demo.url}members/", *flags, env=ENV, code=1)
-        assert "The site says: Wrong name or password." in run.err
-    finally:
-        demo.shutdown()
-        demo.server_close()
+def test_the_demo_sites_members_area(crawl, demo):
+    flags = [*FLAGS, "--username=demo", "--logged-in=nav.member"]
+    run = crawl(f"{demo.url}members/", *flags, env={"CRAWL_PASSWORD": "demo"})
+    assert len(run.visits) == 4 and run.summary["Rejected"] == "1 (may change data 1)"
+    run = crawl(f"{demo.url}members/", *flags, env=ENV, code=1)
+    assert "The site says: Wrong name or password." in run.err
 
 
 CROWDED = """
