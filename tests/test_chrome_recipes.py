@@ -2,9 +2,7 @@
 
 import struct
 
-from test_recipes import paste
-
-from support import links, on
+from support import links, on, paste
 
 
 @on("selenium-threaded")
