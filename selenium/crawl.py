@@ -931,7 +931,7 @@ AWAITED = ("Document", "Script", "XHR", "Fetch")  # the kinds of request that ma
 # Runs ahead of each page's own scripts.
 PRELUDE = """types => {
     // The page may take these names for its own, and <form name=URL> hides document.URL.
-    const {setTimeout, clearTimeout, stop, Reflect, Document} = window;
+    const {setTimeout, clearTimeout, stop, Reflect, Document, ShadowRoot} = window;
     const own = name => Reflect.get(Document.prototype, name, document);
     if (!types.some(type => document.contentType.includes(type))) stop();
     for (const dialog of ["alert", "confirm", "prompt", "print"]) window[dialog] = () => null;
@@ -945,11 +945,19 @@ PRELUDE = """types => {
         };
     }
     const refresh = () => own("querySelector").call(document, "meta[http-equiv=refresh i]");
-    const html = () => (own("documentElement")?.outerHTML ?? "").toWellFormed();
+    const shadows = node => [...node.querySelectorAll("*")].map(element => element.shadowRoot)
+        .filter(root => root instanceof ShadowRoot).flatMap(root => [root, ...shadows(root)]);
+    const html = top => {
+        const shadowRoots = top ? shadows(top) : [];
+        if (!shadowRoots.length) return top?.outerHTML ?? "";
+        // Chrome writes each shadow root as a <template>, which would hide it from parsers.
+        const inner = top.getHTML({shadowRoots}).replace(/<template shadowrootmode[^<>]*>/g, "");
+        return top.outerHTML.replace(top.innerHTML, () => inner);
+    };
     window.__crawler = {
         busy: () => timers > 0 || own("readyState") != "complete"
             || parseInt(refresh()?.content) <= 1,
-        read: () => [html(), own("URL"), own("characterSet")],
+        read: () => [html(own("documentElement")).toWellFormed(), own("URL"), own("characterSet")],
         // A page that ran on could navigate, or hold connections, during the next one's turn.
         freeze: () => { stop(); for (let id = setTimeout(stop); id > 0; id--) clearTimeout(id); },
     };

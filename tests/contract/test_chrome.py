@@ -36,6 +36,27 @@ def test_late_links_are_found(crawl, serve):
     assert crawl(site).visits == sorted(["/", "/app/route", *pages, *late])
 
 
+@on(*CHROME)
+def test_open_shadow_roots_are_part_of_the_page(crawl, serve):
+    crawl.edit(
+        'page.data["card"] = [a.text for a in page.soup.select("[lang] x-card a") if a.text]',
+        'page.data["body"] = find_links(page.body.decode(), page.url) == page.links',
+    )
+    start = f"""<html lang=en><x-card id=card>{links("/light")}</x-card><p id=shut></p>
+        <form><input name=shadowRoot></form>
+        <div><template shadowrootmode=open>{links("/declared")}</template></div>
+        <script>
+        const fill = (host, mode, html) => Object.assign(host.attachShadow({{mode}}), html);
+        const card = fill(window.card, "open", {{innerHTML: `<a href=/outer>$&</a><p></p>
+            <template><a href=/inert></a></template><slot></slot>`}});
+        setTimeout(fill, 99, card.children[1], "open", {{innerHTML: "<a href=inner>deep</a>"}});
+        fill(shut, "closed", {{innerHTML: "<a href=/closed></a>"}});
+        </script>{links("/last")}"""
+    run = crawl(serve({"/": start}, ""))
+    assert run.visits == ["/", "/declared", "/inner", "/last", "/light", "/outer"]
+    assert run.data["/"] == {"card": ["$&", "deep", "link"], "body": True}
+
+
 @on(*CHROME, *REMOTE)
 def test_links_that_scrape_reveals_are_followed(crawl, serve):
     crawl.edit('for button in page.driver.find_elements("tag name", "button"): button.click()')
