@@ -442,7 +442,10 @@ def main() -> None:
 
 def build(options: argparse.Namespace, host: Any) -> tuple[CrawlState, Fetcher]:
     """Return a run's state and fetcher. With add-ons, their host supplies both."""
-    return host.build(options) if host else (CrawlState(options), Fetcher(options))
+    state, fetcher = host.build(options) if host else (CrawlState(options), Fetcher(options))
+    if options.start_route and "#" not in options.start_url:
+        warn("START_URL's #/ route was dropped. To keep it, use a Chrome template --with routes.")
+    return state, fetcher
 
 
 def run(state: CrawlState, fetcher: Fetcher) -> None:
@@ -501,6 +504,7 @@ def check_options(options: argparse.Namespace, unknown: list[str]) -> None:
         problem = f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)"
         entry = addons_entry()
         raise ValueError((entry and entry.missing_addons(flags)) or problem)
+    options.start_route = route[0] if (route := ROUTE.search(options.start_url.strip())) else ""
     options.start_url = checked_start_url(options.start_url.strip())
     if not re.fullmatch("[!-~]([ -~]*[!-~])?", options.user_agent):
         raise ValueError("--user-agent must be one line of ASCII, with no space at either end")
@@ -647,6 +651,15 @@ def abort(state: CrawlState, cause: str | int | None) -> None:
 
 COLORS = {"visit": "green", "skip": "yellow", "error": "red"}
 CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+OTHER_TAG = re.compile(r"<(a|area|i?frame|link|meta|script)\b[^<>]*", re.IGNORECASE)
+OTHER_WAYS = {  # what a start page may have in place of links, and the hint for it
+    "frame, iframe": "It has frames: use --with embedded.",
+    "area": "It has an image map: use --with embedded.",
+    "link[rel~=next i]": "It has a <link rel=next>: use --with embedded.",
+    "[http-equiv=refresh i], meta:last-child": "It has a refresh: use --with embedded.",
+    "a[href*='#/'], a[href*='#!/']": "It has #/ routes: use a Chrome template and --with routes.",
+    "a": "scrape() removed them.",
+}
 CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 
 
@@ -725,11 +738,26 @@ def hint_about_start(state: CrawlState, ran_out: bool) -> str:
         return ""
     if start.note:
         return f"The start URL gave no links to follow: {start.note}."
-    if state.rejected:
-        why = "The rules rejected them."
-    else:
-        why = "They may need JavaScript, or be # routes, which are not crawled."
-    return f"The start page has no links to follow. {why}"
+    why = "The rules rejected them." if state.rejected else why_no_links(state, start)
+    return f"The start page has no links to follow. {why}".strip()
+
+
+def why_no_links(state: CrawlState, page: Page) -> str:
+    """Return what a page has in place of links into its site, and how to follow that."""
+    # The tags of interest alone, each closed: the whole page's soup could take minutes.
+    found = (OTHER_TAG.match(markup[0]) for markup in MARKUP.finditer(page.html))
+    soup = make_soup("".join([*dict.fromkeys(f"{tag[0]} />" for tag in found if tag)][:999]))
+    soup.append(soup.new_tag("meta", content=page.headers.get("refresh", "")))
+    for selector, hint in OTHER_WAYS.items():
+        for tag in soup.select(selector):
+            target = re.sub(r"(?i)^[^;,]*[;,\s]*(url\s*=)?[\s'\"]*", "", str(tag.get("content")))
+            url = page.resolve(href := str(tag.get("src") or tag.get("href") or target))
+            is_new = url != page.url or ROUTE.search(href)
+            if is_crawlable(url) and state.is_internal(url) and is_new:
+                return hint
+    if soup.script and not HAS_BROWSER:
+        return "If JavaScript builds them, use a Chrome template."
+    return "It links only to other hosts." if state.external else ""
 
 
 # ==== Fetching: with an async httpx client ====
@@ -1183,6 +1211,7 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 SPACE = "".join(map(chr, range(33)))  # and the control characters
 URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
 HAS_PATH = re.compile(r"[^?#]*[./]")
+ROUTE = re.compile(r"#!?/[^#]+")  # a fragment that names a page of an app, and not a section
 BREAKS = re.compile(r"[\t\n\r]")
 UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
 UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")

@@ -1,0 +1,59 @@
+"""What a run says when it ends on its start page, or drops the start URL's route."""
+
+import pytest
+
+from support import links, on, reply
+
+NO_LINKS = "The start page has no links to follow."
+SCRIPT = "<script src=app.js></script>"
+FRAMES = "It has frames: use --with embedded."
+REFRESH = "It has a refresh: use --with embedded."
+ROUTES = "It has #/ routes: use a Chrome template and --with routes."
+JAVASCRIPT = "If JavaScript builds them, use a Chrome template."
+CASES = {
+    "frameset": (f"{SCRIPT}<FRAMESET><FRAME\nSRC=menu></FRAMESET>", FRAMES),
+    "iframe": ("<iframe src=//video.test/></iframe><iframe src='/menu'></iframe>", FRAMES),
+    "area": ("<map><area href=north></map>", "It has an image map: use --with embedded."),
+    "next": ("<link href=2 rel='next prefetch'>", "It has a <link rel=next>: use --with embedded."),
+    "meta": ("""<meta content="9; URL='en/start.html'" http-equiv=Refresh>""", REFRESH),
+    "header": (reply(Refresh="9;url=/en/"), REFRESH),
+    "route": (SCRIPT + links("#top", "#!/tour"), ROUTES),
+    "script": (
+        "<meta http-equiv=refresh content=300><meta name=viewport content='a=1, b=2'>"
+        "<noscript><iframe src=//ads.test/></iframe></noscript><!-- <frame src=old> -->"
+        "<iframe></iframe><script>write('<a href=/x>')</script>" + links("#top", "/", "#/"),
+        JAVASCRIPT,
+    ),
+    "external": (links("http://other.test/#/tour"), "It links only to other hosts."),
+    "nothing": (links("a.pdf") + "<iframe src=b.pdf></iframe>", ""),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_hint_names_the_cause_and_its_cure(crawl, serve, case):
+    page, hint = CASES[case]
+    assert crawl(serve({"/": page})).err == f"{NO_LINKS} {hint}".strip() + "\n"
+
+
+def test_the_hint_when_scrape_has_removed_the_links(crawl, serve):
+    crawl.edit("page.links.clear()")
+    assert crawl(serve({"/": SCRIPT + links("a")})).err == f"{NO_LINKS} scrape() removed them.\n"
+
+
+@pytest.mark.parametrize("case", ["frameset", "script"])
+@on("selenium")
+def test_chrome_does_not_blame_javascript(crawl, serve, case):
+    hint = FRAMES if case == "frameset" else ""
+    assert crawl(serve({"/": CASES[case][0]}, "")).err == f"{NO_LINKS} {hint}".strip() + "\n"
+
+
+@on("threadpool", "selenium")
+def test_a_route_in_the_start_url_is_said_to_be_dropped(crawl, serve):
+    run = crawl(serve({"/": links("a")}, "").url + "/#!/tour")
+    assert run.visits == ["/", "/a"]
+    assert "route was dropped" in run.err and "--with routes" in run.err
+
+
+@pytest.mark.parametrize("fragment", ["#section", "#/"])
+def test_another_fragment_is_dropped_in_silence(crawl, serve, fragment):
+    assert crawl(serve({"/": links("a")}, "").url + fragment).err == ""
