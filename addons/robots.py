@@ -37,7 +37,8 @@ class Robots(Addon):
 
     def reject(self, url: str, depth: int) -> str | None:
         rules = self.rules.get(origin_of(url))
-        return None if not rules or rules.can_fetch(url, "us") else "robots.txt"
+        requested = url.partition("#")[0]
+        return None if not rules or rules.can_fetch(requested, "us") else "robots.txt"
 
     def delay(self, page: Page) -> float:
         return self.delays.get(crawl.host_of(page.url), 0)

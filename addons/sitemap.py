@@ -69,7 +69,7 @@ class Sitemap(Addon):
                 raise ValueError(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
             is_index = False
             for kind, location in entries(file.body):
-                target = crawl.resolve(location, file.url)
+                target = self.reader.resolve(location, file.url)
                 if target and kind == "sitemap":
                     is_index = True
                     self.read(target, hosts, nesting + 1)

@@ -53,7 +53,7 @@ class Urls(Addon):
             elif not self.run.is_internal(url):
                 crawl.warn(f"Warning: {place}, is on another host, and is not fetched: {url}")
             else:
-                self.run.add(url, 1, "")
+                self.run.add(with_scheme(entry, self.args.start_url), 1, "")  # with any route
 
     def reject(self, url: str, depth: int) -> str | None:
         """The listed URLs have depth 1, and so do their redirects."""

@@ -127,7 +127,7 @@ class Page:
 
     def resolve(self, href: str) -> str:
         """Return the URL that an href on this page leads to, or "" if it is not a web address."""
-        return resolve(href, self.base, self.encoding or "utf-8")
+        return self.reader.resolve(href, self.base, self.encoding or "utf-8")
 
     def json(self) -> Any:
         return json.loads(self.body)
@@ -188,7 +188,7 @@ class Page:
 
     def redirect(self, location: str) -> None:
         """Move on to a redirect's target. If the chain ends here, its first URL takes the blame."""
-        target = resolve(location, self.url)
+        target = self.reader.resolve(location, self.url)
         self.hops.append((self.url, self.status))
         if len(self.hops) > MAX_REDIRECTS:
             self.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
@@ -1014,6 +1014,8 @@ def load(driver: Remote, page: Page) -> None:
 
 def download(driver: Remote, page: Page) -> None:
     """Navigate, let the page settle, and fill in its status, its headers and its rendered body."""
+    if "#" in page.url:  # a route: Chrome would only scroll, if it shows that document already
+        driver.get("about:blank")
     Traffic(driver).update()  # discard what the last page left in the log
     traffic = Traffic(driver)
     try:
@@ -1063,7 +1065,8 @@ class Traffic:
                 self.awaited.add(key)
                 if kind == "Document" and event["frameId"] == logged["webview"]:
                     status = event.get("redirectResponse", {}).get("status", 200)  # 200: a script
-                    self.hops.append((key, event["request"]["url"], status))
+                    url = event["request"]["url"] + event["request"].get("urlFragment", "")
+                    self.hops.append((key, url, status))
             elif method in ("Network.loadingFinished", "Network.loadingFailed"):
                 self.awaited.discard(key)
             elif frame.get("id") == logged["webview"] and self.was_blocked(key):
@@ -1127,6 +1130,7 @@ class Reader:
         self.inspectors: list[Callable[[Page], None]] = []  # they see an answer before it is read
         self.html_types: list[str] = HTML_TYPES
         self.find_hrefs: Callable[[str], dict[str, list[str]]] = find_hrefs
+        self.resolve: Callable[..., str] = resolve
         self.is_crawlable: Callable[[str], bool] = is_crawlable
         self.link_finders: list[Callable[[Page], list[str]]] = []  # for more than <a href>
         self.scrapers: list[Scraper] = []  # they get each HTML page ahead of `scrape`

@@ -129,7 +129,7 @@ class Page:
 
     def resolve(self, href: str) -> str:
         """Return the URL that an href on this page leads to, or "" if it is not a web address."""
-        return resolve(href, self.base, self.encoding or "utf-8")
+        return self.reader.resolve(href, self.base, self.encoding or "utf-8")
 
     def json(self) -> Any:
         return json.loads(self.body)
@@ -190,7 +190,7 @@ class Page:
 
     def redirect(self, location: str) -> None:
         """Move on to a redirect's target. If the chain ends here, its first URL takes the blame."""
-        target = resolve(location, self.url)
+        target = self.reader.resolve(location, self.url)
         self.hops.append((self.url, self.status))
         if len(self.hops) > MAX_REDIRECTS:
             self.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
@@ -1059,6 +1059,7 @@ class Reader:
         self.inspectors: list[Callable[[Page], None]] = []  # they see an answer before it is read
         self.html_types: list[str] = HTML_TYPES
         self.find_hrefs: Callable[[str], dict[str, list[str]]] = find_hrefs
+        self.resolve: Callable[..., str] = resolve
         self.is_crawlable: Callable[[str], bool] = is_crawlable
         self.link_finders: list[Callable[[Page], list[str]]] = []  # for more than <a href>
         self.scrapers: list[Scraper] = []  # they get each HTML page ahead of `scrape`

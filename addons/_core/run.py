@@ -149,7 +149,8 @@ class Run(crawl.CrawlState):
                     super().start()
         for seeds in self.hooks.ask("start"):
             for seed in seeds:
-                if self.reader.is_crawlable(url := crawl.resolve(seed, self.options.start_url)):
+                url = self.reader.resolve(seed, self.options.start_url)
+                if self.reader.is_crawlable(url):
                     self.add(url, 1, "")
         self.save()
 
@@ -160,17 +161,18 @@ class Run(crawl.CrawlState):
         return super().refuse(url, depth) or self.rejection(url, depth)
 
     def rewrite(self, url: str) -> str:
+        url, mark, route = url.partition("#")  # only `routes` keeps a fragment
         for rewrite in self.hooks.users["rewrite"]:
             if (new := rewrite(url)) != url:
                 url = crawl.resolve(str(new))
                 if not url:
                     fail(rewrite.addon, ValueError(f"rewrite() returned {new!r}: not a URL"))
-        return url
+        return url + mark + route
 
     def normal_form(self, url: str, referrer: str) -> str:
         """Return the URL that the crawl takes for this one, or "" if there is none."""
         if not self.recording:  # it is an add-on's, and may be relative
-            url = crawl.resolve(url, crawl.resolve(referrer) or self.options.start_url)
+            url = self.reader.resolve(url, crawl.resolve(referrer) or self.options.start_url)
         elif self.recording.hops and url == self.recording.url:
             return url  # the server chose it
         return url and self.rewrite(url)

@@ -165,7 +165,7 @@ class OldReader:
         self.link_finders: list[Any] = []
         self.scrapers: list[Callable[[Page], None]] = []
         self.html_types, self.scrape = script.HTML_TYPES, script.scrape
-        self.is_crawlable = script.is_crawlable
+        self.is_crawlable, self.resolve = script.is_crawlable, script.resolve
         link_tags, read_hrefs = script.link_tags, script.read_hrefs
         self.find_hrefs = self.own_hrefs = lambda html: read_hrefs(link_tags(html))
 
