@@ -623,11 +623,12 @@ def abort(state: CrawlState, cause: str | int | None) -> None:
 COLORS = {"visit": "green", "skip": "yellow", "error": "red"}
 CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 OTHER_TAG = re.compile(r"<(a|area|i?frame|link|meta|script)\b[^<>]*", re.IGNORECASE)
+BEFORE_TARGET = re.compile(r"""^[^;,]*[;,\s]*(url\s*=)?[\s'"]*""", re.IGNORECASE)  # in a refresh
 OTHER_WAYS = {  # what a start page may have in place of links, and the hint for it
     "frame, iframe": "It has frames: use --with embedded.",
     "area": "It has an image map: use --with embedded.",
     "link[rel~=next i]": "It has a <link rel=next>: use --with embedded.",
-    "[http-equiv=refresh i], meta:last-child": "It has a refresh: use --with embedded.",
+    "meta[http-equiv=refresh i]": "It has a refresh: use --with embedded.",
     "a[href*='#/'], a[href*='#!/']": "It has #/ routes: use a Chrome template and --with routes.",
     "a": "scrape() removed them.",
 }
@@ -715,16 +716,15 @@ def hint_about_start(state: CrawlState, ran_out: bool) -> str:
 
 def why_no_links(state: CrawlState, page: Page) -> str:
     """Return what a page has in place of links into its site, and how to follow that."""
-    # The tags of interest alone, each closed: the whole page's soup could take minutes.
-    found = (OTHER_TAG.match(markup[0]) for markup in MARKUP.finditer(page.html))
-    soup = make_soup("".join([*dict.fromkeys(f"{tag[0]} />" for tag in found if tag)][:999]))
-    soup.append(soup.new_tag("meta", content=page.headers.get("refresh", "")))
+    tags = [f"<meta http-equiv=refresh content={page.headers.get('refresh', '')!r}"]
+    tags += [tag[0] for found in MARKUP.finditer(page.html) if (tag := OTHER_TAG.match(found[0]))]
+    soup = make_soup(" />".join(tags[:9999]) + " />")  # the whole page's soup could take minutes
     for selector, hint in OTHER_WAYS.items():
-        for tag in soup.select(selector):
-            target = re.sub(r"(?i)^[^;,]*[;,\s]*(url\s*=)?[\s'\"]*", "", str(tag.get("content")))
-            url = page.resolve(href := str(tag.get("src") or tag.get("href") or target))
-            is_new = url != page.url or ROUTE.search(href)
-            if is_crawlable(url) and state.is_internal(url) and is_new:
+        for element in soup.select(selector):
+            target = BEFORE_TARGET.sub("", str(element.get("content", "")))
+            url = page.resolve(href := str(element.get("src") or element.get("href") or target))
+            is_new = url not in state.visited or ROUTE.search(href)
+            if is_new and is_crawlable(url) and state.is_internal(url):
                 return hint
     if soup.script and not HAS_BROWSER:
         return "If JavaScript builds them, use a Chrome template."
