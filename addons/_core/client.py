@@ -126,6 +126,21 @@ class Client:
 
         carry_out(self.pacer.request(file, pause), exchange)
 
+    def download(self, page: Page) -> None:
+        """Fill in a page's answer, or end it. This is for a fetcher, whose turn is paced already."""
+        try:
+            request = self.session.request(page.url)
+            request.headers["Accept"] = "text/html,*/*;q=0.8"
+            with self.sending(request, keeps_cookies=True) as response:
+                page.status, page.headers = response.status_code, response.extensions["headers"]
+                if page.wants_body:
+                    body = Body(page)
+                    for chunk in response.iter_raw():
+                        body.add(chunk)
+                    page.body = body.whole()
+        except Exception as error:  # httpx lets many kinds through
+            page.end("error", crawl.describe(error), fault_of(error))
+
     def build(
         self, file: Download, method: str, form: list[tuple[str, str]] | None, anonymous: bool
     ) -> httpx.Request:

@@ -22,7 +22,7 @@ def steps(run: Run, page: Page) -> Iterator[Step]:
         return
     while not is_answered_by_addon(run, page):
         yield from run.pacer.request(page, pause)
-        if crawl.HAS_BROWSER and len(page.hops) > hops:  # the redirects that Chrome followed
+        if crawl.HAS_BROWSER and page.outcome and len(page.hops) > hops:  # Chrome followed them
             run.pacer.count(len(page.hops) - hops - (not run.is_internal(page.url)))
         if not (page.outcome and (pauses := run.hooks.ask("retry", page))):
             break

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,7 @@ class Run(crawl.CrawlState):
         self.skips_start_url = False
         self.guessed: set[str] = set()  # the URLs that add-ons made up, with no link to them
         self.postponed: dict[str, Page] = {}
+        self.revisits: dict[str, int] = {}  # finished URLs that wait to be read again: their depth
         self.recording: Page | None = None  # the page whose links are being queued
         self.reported: list[Page] = []  # its lines
 
@@ -81,6 +83,12 @@ class Run(crawl.CrawlState):
         """Print a line on standard output, unless Python is running the crawl."""
         if self.lines is None:
             crawl.say(text, label)
+
+    def revisit(self, url: str, depth: int) -> None:
+        """Fetch a finished page again, for its links alone. It gets no scrape and no line."""
+        self.revisits[url] = depth
+        if self.store:
+            self.store.put("revisits", url, depth)
 
     def replace(self, part: str, replacement: Any) -> None:
         """Supply a part that only one add-on can: "fetcher" or "order"."""
@@ -128,6 +136,7 @@ class Run(crawl.CrawlState):
         self.load_finished(store)
         for page in store.pages("url") if self.hooks.users["queued"] else []:
             self.hooks.ask("queued", page["url"])
+        self.revisits = {url: n for url, n in store.findings("revisits") if url in self.visited}
         for url, depth, referrer, meta in store.take_unfinished():
             self.consider(url := self.rewrite(url), depth, referrer)
             if meta is not None:
@@ -210,7 +219,19 @@ class Run(crawl.CrawlState):
     # ---- Fetching ----
 
     def claim(self) -> Iterator[Page]:
-        return iter(()) if self.stopped else super().claim()
+        if not self.stopped:
+            yield from self.claim_revisits()
+            yield from super().claim()
+
+    def claim_revisits(self) -> Iterator[Page]:
+        if self.taken == self.options.max_pages:
+            return
+        while self.revisits and len(self.running) < self.workers:
+            url = next(iter(self.revisits))
+            self.running[url] = depth = self.revisits.pop(url)
+            reader = copy(self.reader)
+            reader.scrapers, reader.scrape = [], lambda page: None
+            yield Page(url, depth, reader=reader)
 
     def preparations(self, url: str) -> Iterator[Callable[[], None]]:
         for prepare in self.hooks.users["prepare"]:
@@ -230,7 +251,9 @@ class Run(crawl.CrawlState):
 
     def record(self, page: Page) -> None:
         with self.transaction():
-            if page.outcome == "pending" or not (page.outcome or page.hops):
+            if page.first_url in self.visited:
+                self.record_revisit(page)
+            elif page.outcome == "pending" or not (page.outcome or page.hops):
                 self.unclaim(page)
             else:
                 self.record_fetched(page)
@@ -248,6 +271,20 @@ class Run(crawl.CrawlState):
             self.hooks.ask("record", line)
             if self.store:
                 self.store.add_page(line, page, meta)
+
+    def record_revisit(self, page: Page) -> None:
+        url = page.first_url
+        del self.running[url]
+        if page.outcome == "pending":  # it stays in the store, for the next run
+            return
+        if page.outcome == "error" and page.url == url:
+            crawl.warn(f"Warning: cannot read the links of {url} again: {page.note}")
+        links = [*map(self.rewrite, page.links)] if page.url == url else [page.url]
+        for link in links:
+            self.consider(link, page.depth + 1, url)
+        if self.store:
+            self.store.add_links(url, links)
+            self.store.remove("revisits", url)
 
     def unclaim(self, page: Page) -> None:
         """Take back a claim on a URL that is postponed, or that a late rule rejects."""

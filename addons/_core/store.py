@@ -83,6 +83,12 @@ class Store:
         self.write(f"INSERT INTO pages VALUES ({', '.join('?' * len(values))})", values)
         self.write("DELETE FROM urls WHERE url = ?", [line.url])
 
+    def add_links(self, url: str, links: list[str]) -> None:
+        """Add to the links of a finished page."""
+        [known] = self.db.execute("SELECT links FROM pages WHERE url = ?", [url]).fetchone()
+        merged = list(dict.fromkeys([*json.loads(known), *links]))
+        self.write("UPDATE pages SET links = ? WHERE url = ?", (json.dumps(merged), url))
+
     def add_sitemap(self, url: str) -> None:
         self.write("INSERT OR IGNORE INTO sitemaps VALUES (?)", [url])
 
