@@ -1,0 +1,61 @@
+"""In Chrome, crawl an app's routes, such as #/tour and #!/tour, as pages of their own.
+
+Run:
+    python crawl.py https://example.com/#/tour --with routes
+
+Needs: pip install turbohtml
+"""
+
+import re
+from typing import Any
+from urllib.parse import unquote
+
+import crawl
+from addons import Addon, Page, UsageError
+from addons._lib.shown_text import select
+
+UNSAFE_IN_ROUTE = re.compile(r'[^!-~]|["<>`]')
+SECTION = re.compile(r"\?id=([^&#]*)$")  # as in `#/guide?id=install`
+
+
+class Routes(Addon):
+    parallel_scrape = True
+
+    def setup(self) -> None:
+        if not crawl.HAS_BROWSER:
+            raise UsageError("routes needs a Chrome template: only scripts can show a #/ route")
+
+    def equip(self, fetcher: Any) -> None:
+        is_crawlable = self.reader.is_crawlable
+        self.reader.is_crawlable = lambda url: is_crawlable(url.partition("#")[0])  # `#/node.js`
+        self.reader.resolve = resolve
+        self.args.start_url = resolve(self.args.start_route, self.args.start_url)
+
+    def more_links(self, page: Page) -> list[str]:
+        hrefs = (link.attr("href") for link in select(page.tree, "a[href*='#']"))
+        urls = [url for url in map(page.resolve, hrefs) if "#" in url]
+        if names_sections_by_id(page, urls):
+            urls = [SECTION.sub("", url) for url in urls]
+        return [url for url in urls if self.reader.is_crawlable(url)]
+
+
+def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
+    """Like the script's resolve(), but keep a route. A bare `#/` is the page without one."""
+    url = crawl.resolve(href, base.partition("#")[0], encoding)
+    fragment = crawl.BREAKS.sub("", href.strip(crawl.SPACE)).partition("#")[2]
+    route = crawl.ROUTE.match(f"#{fragment}")
+    return url + crawl.escape(route[0], UNSAFE_IN_ROUTE) if url and route else url
+
+
+def names_sections_by_id(page: Page, urls: list[str]) -> bool:
+    """Return whether the page links to a heading of its own by `?id=`, as docsify does.
+
+    In other apps, `#/item?id=7` is a page.
+    """
+    headings = {tag.attr("id") for tag in select(page.tree, ":is(h1, h2, h3, h4, h5, h6)[id]")}
+    here = resolve(SECTION.sub("", page.url))
+    return any(
+        unquote(found[1]) in headings and resolve(url[: found.start()]) == here
+        for url in urls
+        if (found := SECTION.search(url))
+    )
