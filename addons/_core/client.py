@@ -127,7 +127,7 @@ class Client:
         carry_out(self.pacer.request(file, pause), exchange)
 
     def download(self, page: Page) -> None:
-        """Fill in a page's answer, or end it. This is for a fetcher, whose turn is paced already."""
+        """Fill in a page's answer, or end it. It is for a fetcher, which is paced already."""
         try:
             request = self.session.request(page.url)
             request.headers["Accept"] = "text/html,*/*;q=0.8"

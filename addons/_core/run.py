@@ -275,10 +275,9 @@ class Run(crawl.CrawlState):
     def record_revisit(self, page: Page) -> None:
         url = page.first_url
         del self.running[url]
-        if page.outcome == "pending":  # it stays in the store, for the next run
-            return
-        if page.outcome == "error" and page.url == url:
+        if page.outcome in ("pending", "error") and page.url == url:  # it stays in the store
             crawl.warn(f"Warning: cannot read the links of {url} again: {page.note}")
+            return
         links = [*map(self.rewrite, page.links)] if page.url == url else [page.url]
         for link in links:
             self.consider(link, page.depth + 1, url)

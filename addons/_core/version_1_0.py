@@ -21,7 +21,7 @@ from addons._core.hooks import overrides
 
 script: Any = crawl  # of either version, so its names cannot be checked
 UPGRADE = "copy your changes into a new crawl.py, as the manual's page on upgrading shows"
-NEWER_ADDONS = ["urls"]
+NEWER_ADDONS = ["embedded", "hybrid", "routes", "urls"]
 NEWER_HOOKS = ["respond", "downloaded", "more_links", "after_last_page"]
 # A 1.0 script tells of a fault only in its note. The first that fits counts.
 FAULTS = {

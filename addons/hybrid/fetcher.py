@@ -1,0 +1,79 @@
+"""The script's Chrome fetcher, which tries HTTP first."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import crawl
+from addons import Page
+from addons.hybrid.sections import Sections
+from addons.hybrid.views import View
+
+if TYPE_CHECKING:
+    from addons import Client
+
+
+@dataclass
+class Trip:
+    """How a page is being fetched. It is kept in page.extras, which outlasts a retry."""
+
+    way: str = ""  # "HTTP" or "Chrome": that of the last request
+    handed_over: bool = False  # from HTTP to Chrome
+    sample: View | None = None  # what HTTP gave, if that is to be compared
+    kept_its_links: bool = False  # whether it was read by HTTP, and scrape() removed no link
+
+    @property
+    def waits_for_chrome(self) -> bool:
+        return self.handed_over and self.way == "HTTP"
+
+
+def trip_of(page: Page) -> Trip:
+    trip: Trip = page.extras.setdefault("hybrid", Trip())
+    return trip
+
+
+class HybridFetcher(crawl.Fetcher):
+    def __init__(self, options: Namespace, client: Client, sections: Sections) -> None:
+        super().__init__(options)
+        self.client, self.sections = client, sections
+
+    def fetch(self, page: Page) -> None:
+        trip = trip_of(page)
+        try:
+            if trip.handed_over or self.sections.needs_chrome(page.url):
+                self.fetch_in_chrome(page, trip)
+            else:
+                self.fetch_by_http(page, trip)
+        except ValueError as error:  # it is past one of the reader's limits
+            page.end("error", crawl.describe(error), "unreadable")
+
+    def fetch_by_http(self, page: Page, trip: Trip) -> None:
+        trip.way = "HTTP"
+        self.client.download(page)
+        if page.outcome:
+            return
+        if not page.body:
+            crawl.read(page)
+            return
+        view = View(page)
+        if self.sections.needs_chrome(page.url) or view.needs_browser():
+            trip.handed_over = True
+        elif self.sections.takes_sample(page.url, view.scripts):
+            trip.handed_over, trip.sample = True, view
+        if trip.handed_over:
+            page.end("skip", "left to Chrome")  # unread: the add-on's retry() brings it back
+        else:
+            crawl.read(page)
+            trip.kept_its_links = view.links.issubset(page.links)
+
+    def fetch_in_chrome(self, page: Page, trip: Trip) -> None:
+        trip.way, url = "Chrome", page.url
+        super().fetch(page)
+        if not (sample := trip.sample):
+            return
+        if page.url != url:
+            self.sections.note_sample(url, sample.scripts, "redirects in Chrome")
+        elif page.body:
+            self.sections.note_sample(url, sample.scripts, View(page).difference_from(sample))

@@ -1,0 +1,54 @@
+"""What a page shows, by HTTP or in Chrome."""
+
+from functools import cached_property
+
+import crawl
+from addons import Page
+from addons._lib.refresh import refresh_of
+from addons._lib.shown_text import select, shown_text
+
+SCRIPTS = "script:is(:not([type]), [type=''], [type=module i], [type*=javascript i])"
+CONTAINERS = "body, main, #root, #app, #__next, #__nuxt, app-root"  # what apps fill
+SHELL_TEXT = 40  # characters: room for "Loading, please wait"
+
+
+class View:
+    """A downloaded page, apart from whatever scrape() does to it."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = copy = Page(page.url, headers=page.headers, reader=page.reader)
+        copy.location = page.location
+        if page.encoding:  # Chrome has decoded it
+            copy.html, copy.encoding = page.body.decode(), page.encoding
+        else:
+            copy.html, copy.encoding = crawl.decode(page.body, page.content_type)
+
+    @cached_property
+    def links(self) -> set[str]:
+        return set(self.page.reader.links(self.page))
+
+    @cached_property
+    def text(self) -> str:
+        body = self.page.tree.select_one("body")
+        return "" if body is None else shown_text(body)
+
+    @cached_property
+    def scripts(self) -> tuple[str, ...]:
+        """The URL of each script, or "" if it is inline. Pages alike in this tend to act alike."""
+        sources = (script.attr("src") for script in select(self.page.tree, SCRIPTS))
+        return tuple(self.page.resolve(src).partition("?")[0] if src else "" for src in sources)
+
+    def needs_browser(self) -> bool:
+        """Return whether this is a shell for scripts, has shadow roots, or moves on at once."""
+        tree, refresh = self.page.tree, refresh_of(self.page.headers, self.page.tree)
+        if refresh and refresh.href and refresh.seconds <= 1:
+            return True
+        if tree.select_one("template[shadowrootmode]") is not None:
+            return True
+        parts = select(tree, CONTAINERS)[:9] if self.scripts else []
+        return any(len(shown_text(part)) < SHELL_TEXT for part in parts)
+
+    def difference_from(self, other: "View") -> str:
+        if self.links != other.links:
+            return "has other links in Chrome"
+        return "has other text in Chrome" if self.text != other.text else ""
