@@ -66,7 +66,8 @@ class HybridFetcher(crawl.Fetcher):
             page.end("skip", "left to Chrome")  # unread: the add-on's retry() brings it back
         else:
             crawl.read(page)
-            trip.kept_its_links = view.links.issubset(page.links)
+            was_cleared = isinstance(page.links, crawl.Links) and page.links.was_cleared
+            trip.kept_its_links = view.links.issubset(page.links) and not was_cleared
 
     def fetch_in_chrome(self, page: Page, trip: Trip) -> None:
         trip.way, url = "Chrome", page.url
