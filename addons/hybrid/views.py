@@ -1,5 +1,6 @@
 """What a page shows, by HTTP or in Chrome."""
 
+import re
 from functools import cached_property
 
 import crawl
@@ -9,6 +10,7 @@ from addons._lib.shown_text import select, shown_text
 
 SCRIPTS = "script:is(:not([type]), [type=''], [type=module i], [type*=javascript i])"
 CONTAINERS = "body, main, #root, #app, #__next, #__nuxt, app-root"  # what apps fill
+SHADOW_ROOT = re.compile(r"<template\s[^<>]*shadowrootmode", re.IGNORECASE)  # not in page.tree
 SHELL_TEXT = 40  # characters: room for "Loading, please wait"
 
 
@@ -43,7 +45,7 @@ class View:
         tree, refresh = self.page.tree, refresh_of(self.page.headers, self.page.tree)
         if refresh and refresh.href and refresh.seconds <= 1:
             return True
-        if tree.select_one("template[shadowrootmode]") is not None:
+        if SHADOW_ROOT.search(self.page.html):
             return True
         parts = select(tree, CONTAINERS)[:9] if self.scripts else []
         return any(len(shown_text(part)) < SHELL_TEXT for part in parts)

@@ -77,7 +77,7 @@ def test_a_section_that_differs_goes_to_chrome_and_no_link_is_lost(crawl, serve)
     run = crawl(site := shop(serve), "--with=hybrid,export")
     hidden = {f"/shop/{number}/more" for number in (4, 5, 6, 7)}
     assert set(run.visits) == {*site.pages, *numbered("docs", 8), *hidden}
-    assert hidden < in_chrome(run) and not {"/shop/5", "/docs/7"} <= in_chrome(run)
+    assert hidden < in_chrome(run) and in_chrome(run).isdisjoint(["/shop/5", "/docs/7"])
     assert re.search(r"Using Chrome for \S+/shop/ from now on: \S+ has other links", run.err)
     with (crawl.folder / "output/links.csv").open(encoding="utf-8-sig") as file:
         edges = {(row["source"], row["target"]) for row in csv.DictReader(file)}
