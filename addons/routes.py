@@ -30,13 +30,22 @@ class Routes(Addon):
         self.reader.is_crawlable = lambda url: is_crawlable(url.partition("#")[0])  # `#/node.js`
         self.reader.resolve = resolve
         self.args.start_url = resolve(self.args.start_route, self.args.start_url)
+        self.apps_with_ids: set[str] = set()  # those in which `?id=` names a section
 
     def more_links(self, page: Page) -> list[str]:
         hrefs = (link.attr("href") for link in select(page.tree, "a[href*='#']"))
-        urls = [url for url in map(page.resolve, hrefs) if "#" in url]
+        urls = [url for url in map(page.resolve, hrefs) if "#" in url and self.is_wanted(url)]
         if names_sections_by_id(page, urls):
-            urls = [SECTION.sub("", url) for url in urls]
-        return [url for url in urls if self.reader.is_crawlable(url)]
+            self.apps_with_ids.add(crawl.resolve(page.url))
+        return [
+            SECTION.sub("", url) if crawl.resolve(url) in self.apps_with_ids else url
+            for url in urls
+        ]
+
+    def is_wanted(self, url: str) -> bool:
+        """Another site is listed as external once, and not for each of its routes."""
+        host, ours = crawl.host_of(url), crawl.host_of(self.args.start_url)
+        return f".{host}".endswith(f".{ours}") and self.reader.is_crawlable(url)
 
 
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:

@@ -60,9 +60,11 @@ def test_a_route_survives_the_start_a_redirect_enqueue_a_list_rewriting_and_resu
 def test_where_ids_name_headings_they_make_no_pages(crawl, serve):
     views = {
         "": "<h1 id=home></h1>" + links("#/?id=home", "#/guide?id=install"),
-        "#/guide": "<h2 id=café></h2>" + links("#/guide?id=caf%C3%A9", "#/?id=home"),
+        "#/guide": "<h2 id=café></h2>" + links("#/guide?id=caf%C3%A9", "#/bare"),
+        "#/bare": links("#/?id=home", "#/guide?id=more", "http://other.test/#/x"),
     }
-    assert crawl(serve({"/": app(views)}), "--with=routes").visits == ["/", "/#/guide"]
+    run = crawl(serve({"/": app(views)}), "--with=routes")
+    assert (run.visits, run.external) == (["/", "/#/bare", "/#/guide"], ["http://other.test/"])
 
 
 @on(*HTTP)
