@@ -107,12 +107,17 @@ ALL = {
         template("asyncio", "--with", "resume,export"),
     ),
     "selenium": ("selenium", template("selenium")),
+    "selenium-hybrid": ("selenium --with hybrid", template("selenium", "--with", "hybrid")),
     "selenium-threaded": ("selenium-threaded", template("selenium-threaded")),
     "selenium-threaded-reuse": (
         "selenium-threaded --reuse",
         template("selenium-threaded", "--reuse"),
     ),
     "driver-loop": ("bare driver.get loop", driver_loop),
+    "crawlee-adaptive": (
+        "Crawlee's AdaptivePlaywrightCrawler",
+        peer("crawlee-adaptive", "with_adaptive.py"),
+    ),
     "crawlee-playwright": (
         "Crawlee's PlaywrightCrawler",
         peer("crawlee-playwright", "with_playwright.py"),

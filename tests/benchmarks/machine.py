@@ -16,6 +16,7 @@ PEERS = {
     "asyncio": ("http", f"-r{ROOT}/asyncio/requirements.txt", f"-r{ROOT}/addons/requirements.txt"),
     "scrapy": ("scrapy", "scrapy"),
     "crawlee": ("crawlee", "crawlee[parsel]"),
+    "crawlee-adaptive": ("crawlee", "crawlee[adaptive-crawler]"),
     "crawlee-playwright": ("crawlee", "crawlee[playwright]"),
 }
 

@@ -9,6 +9,7 @@ import agreement
 import browsers
 import contenders
 import cost
+import hybrid
 import machine
 import scraping
 import speed
@@ -27,6 +28,7 @@ SUITES = {
     "store": (cost.store, [], []),
     "hostile": (cost.hostile, [], []),
     "chrome": (browsers.chrome, NGINX_A + CHROME, ["crawlee-playwright"]),
+    "hybrid": (hybrid.hybrid, NGINX_A + CHROME, ["crawlee-adaptive"]),
     "cluster": (speed.cluster, NGINX_AB, []),
     "links": (agreement.links, ["python3.11-doc", "sqlite3-doc", "apache2-doc"], []),
     "wget": (agreement.wget, [*NGINX_A, *CHROME, "wget"], []),
