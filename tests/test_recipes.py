@@ -95,7 +95,11 @@ def test_firefox(crawl, demo, dead_url):
     paste(crawl, "firefox.py", over=r"# ==== Fetching with Chrome.*?(?=# ==== Reading)")
     crawl.flags = []
     loopback_only = {"http_proxy": dead_url, "https_proxy": dead_url, "no_proxy": "localhost"}
-    run = crawl(demo, env=loopback_only | {"HOME": str(crawl.folder)})
+    reveal = 'page.driver.execute_script("window.showNext?.()")'
+    crawl.replace("\n\n# ==== Pages and state", f"    {reveal}\n\n\n# ==== Pages and state")
+    run = crawl(demo, "--with=metadata", env=loopback_only | {"HOME": str(crawl.folder)})
+    assert "/journal/bees.html" in run.visits  # revealed by scrape()
+    assert run.data["/about.html"]["title"]  # an add-on's scrape, which read() calls
     assert "/journal/frost.html" in run.visits
     assert run.notes["/shop"] == "redirects to /shop/"
     assert run.notes["/summer-sale.html"].startswith("HTTP 404")

@@ -1,17 +1,22 @@
-"""Move a Chrome template to Firefox. Paste the marked part over its section "==== Chrome"."""
+"""Move a Chrome template to Firefox. Paste the marked part over "Fetching with Chrome"."""
 
 import argparse
 import shutil
+import sys
 from contextlib import suppress
+from dataclasses import replace
 
-from crawl import Page, describe, find_links, resolve, run_scrape, web_codec
+from selenium.common import TimeoutException
+
+from crawl import Page, describe, read, resolve, web_codec
 
 # isort: split
 # --8<-- [start:paste]
 from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService
 
 LOOK = """const [navigation] = performance.getEntriesByType("navigation");
-    return [window.__old, navigation?.responseStatus ?? 0, document.contentType, document.URL];"""
+    return [window.__old, navigation?.name, navigation?.responseStatus ?? 0,
+        document.contentType, document.characterSet];"""
 
 
 def add_chrome_options(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +37,7 @@ class Fetcher:
         try:
             driver = Firefox(settings, FirefoxService(shutil.which("geckodriver") or "geckodriver"))
         except Exception as error:
-            raise SystemExit(f"Failed to start Firefox: {describe(error)}") from None
+            sys.exit(f"Failed to start Firefox: {describe(error)}")
         self.alive.append(driver)
         driver.set_page_load_timeout(self.options.timeout)
         return driver
@@ -43,27 +48,34 @@ class Fetcher:
         except IndexError:
             driver = self.launch()
         try:
-            self.load(driver, page)
+            download(driver, page)
+            read(page, look_again)
         except Exception as error:
-            page.end("error", describe(error))
+            fault = "timeout" if isinstance(error, TimeoutException) else "browser"
+            page.end("error", describe(error).partition(" Stacktrace")[0], fault)
         self.idle.append(driver)
-
-    def load(self, driver: Firefox, page: Page) -> None:
-        driver.execute_script("window.__old = true")  # a 204 or a download leaves it in place
-        driver.get(page.url)
-        old, status, content_type, url = driver.execute_script(LOOK)
-        if old:
-            page.end("skip", "no page")
-        elif resolve(url) != page.url:
-            page.redirect(url)
-        if not page.outcome and page.accept(status, {"content-type": content_type}):
-            page.driver, page.html = driver, driver.page_source
-            run_scrape(page)
-            encoding = web_codec(driver.execute_script("return document.characterSet"))
-            page.links = find_links(driver.page_source, page.url, encoding or "utf-8")
 
     def close(self) -> None:
         for driver in self.alive:
             with suppress(Exception):
                 driver.quit()
-        # --8<-- [end:paste]
+
+
+def download(driver: Firefox, page: Page) -> None:
+    driver.execute_script("window.__old = true")  # a 204 or a download leaves it in place
+    driver.get(page.url)
+    is_old, url, status, content_type, charset = driver.execute_script(LOOK)
+    if is_old:
+        page.end("skip", "no page")
+    elif resolve(url) != page.url:
+        page.status = 302  # Firefox does not tell which it was
+        page.redirect(url)
+    if not page.outcome:
+        page.status, page.headers = status, {"content-type": content_type}
+        page.driver, page.body = driver, driver.page_source.encode(errors="replace")
+        page.location, page.encoding = resolve(driver.current_url), web_codec(charset) or "utf-8"
+
+
+def look_again(page: Page) -> Page:
+    return replace(page, html=page.driver.page_source, location=resolve(page.driver.current_url))
+    # --8<-- [end:paste]
