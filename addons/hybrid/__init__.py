@@ -57,7 +57,8 @@ class Hybrid(Addon):
 
     def retry(self, page: Page) -> float | None:
         """Chrome's load is a request of its own, so that it is paced and counted."""
-        return 0 if trip_of(page).waits_for_chrome else None
+        trip = trip_of(page)
+        return 0 if trip.way == "HTTP" and trip.handed_over else None
 
     def record(self, page: Page) -> None:
         trip = trip_of(page)

@@ -20,13 +20,9 @@ class Trip:
     """How a page is being fetched. It is kept in page.extras, which outlasts a retry."""
 
     way: str = ""  # "HTTP" or "Chrome": that of the last request
-    handed_over: bool = False  # from HTTP to Chrome
+    handed_over: str = ""  # the URL that HTTP has left to Chrome
     sample: View | None = None  # what HTTP gave, if that is to be compared
     kept_its_links: bool = False  # whether it was read by HTTP, and scrape() removed no link
-
-    @property
-    def waits_for_chrome(self) -> bool:
-        return self.handed_over and self.way == "HTTP"
 
 
 def trip_of(page: Page) -> Trip:
@@ -42,7 +38,7 @@ class HybridFetcher(crawl.Fetcher):
     def fetch(self, page: Page) -> None:
         trip = trip_of(page)
         try:
-            if trip.handed_over or self.sections.needs_chrome(page.url):
+            if page.url == trip.handed_over or self.sections.needs_chrome(page.url):
                 self.fetch_in_chrome(page, trip)
             else:
                 self.fetch_by_http(page, trip)
@@ -50,7 +46,7 @@ class HybridFetcher(crawl.Fetcher):
             page.end("error", crawl.describe(error), "unreadable")
 
     def fetch_by_http(self, page: Page, trip: Trip) -> None:
-        trip.way = "HTTP"
+        trip.way, trip.handed_over, trip.sample = "HTTP", "", None
         self.client.download(page)
         if page.outcome:
             return
@@ -59,9 +55,9 @@ class HybridFetcher(crawl.Fetcher):
             return
         view = View(page)
         if self.sections.needs_chrome(page.url) or view.needs_browser():
-            trip.handed_over = True
+            trip.handed_over = page.url
         elif self.sections.takes_sample(page.url, view.scripts):
-            trip.handed_over, trip.sample = True, view
+            trip.handed_over, trip.sample = page.url, view
         if trip.handed_over:
             page.end("skip", "left to Chrome")  # unread: the add-on's retry() brings it back
         else:
@@ -70,9 +66,10 @@ class HybridFetcher(crawl.Fetcher):
             trip.kept_its_links = view.links.issubset(page.links) and not was_cleared
 
     def fetch_in_chrome(self, page: Page, trip: Trip) -> None:
-        trip.way, url = "Chrome", page.url
+        url, sample = page.url, trip.sample
+        trip.way, trip.sample = "Chrome", None
         super().fetch(page)
-        if not (sample := trip.sample):
+        if not sample:
             return
         if page.url != url:
             self.sections.note_sample(url, sample.scripts, "redirects in Chrome")
