@@ -55,6 +55,7 @@ nav:
       - Overview: addons/index.md
       - Being polite: addons/polite.md
       - Choosing URLs: addons/reach.md
+      - Frames, routes and scripts: addons/scripts.md
       - Private sites: addons/access.md
       - Resume and exports: addons/results.md
       - The report: addons/report.md
