@@ -44,7 +44,8 @@ class Hybrid(Addon):
         return HybridFetcher(options, self.client, self.sections)
 
     def equip(self, fetcher: Any) -> None:
-        fetcher.loader = partial(SharedCookies(self.client.session).load, fetcher.loader)
+        cookies = SharedCookies(self.client.session, self.args.start_url)
+        fetcher.loader = partial(cookies.load, fetcher.loader)
 
     def start(self) -> None:
         """Take up what an earlier run has learned."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from http.cookiejar import Cookie
 from typing import Any
+from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 from addons import Page
@@ -13,8 +14,8 @@ Cookies = dict[Key, dict[str, Any]]  # each in Chrome's form
 
 
 class SharedCookies:
-    def __init__(self, session: Any) -> None:
-        self.session = session
+    def __init__(self, session: Any, start_url: str) -> None:
+        self.session, self.host = session, urlsplit(start_url).hostname or ""
         # For each driver, what the jar and that Chrome held when they last met.
         self.last: WeakKeyDictionary[Any, tuple[Cookies, Cookies]] = WeakKeyDictionary()
 
@@ -38,11 +39,11 @@ class SharedCookies:
         self.last[driver] = in_jar, cookies_of(driver) if for_chrome else in_chrome
 
     def in_jar(self) -> Cookies:
-        return by_key([chrome_form(cookie) for cookie in self.session.cookies.jar])
+        return by_key([chrome_form(cookie, self.host) for cookie in self.session.cookies.jar])
 
     def change_jar(self, key: Key, cookie: dict[str, Any] | None) -> None:
         jar = self.session.cookies.jar
-        for old in [old for old in jar if key_of(chrome_form(old)) == key]:
+        for old in [old for old in jar if key_of(chrome_form(old, self.host)) == key]:
             jar.clear(old.domain, old.path, old.name)
         if cookie:
             jar.set_cookie(jar_form(cookie))
@@ -80,14 +81,13 @@ def changes(before: Cookies, now: Cookies) -> dict[Key, dict[str, Any] | None]:
 # A jar spells each byte as a character, and adds `.local` to a host that has no dot.
 
 
-def chrome_form(cookie: Cookie) -> dict[str, Any]:
-    host = cookie.domain.removesuffix(".local")
+def chrome_form(cookie: Cookie, host: str) -> dict[str, Any]:
     name, value = (
         text.encode("latin-1").decode(errors="replace")
         for text in (cookie.name, cookie.value or "")
     )
     return {
-        "domain": cookie.domain if "." in host.lstrip(".") else host,
+        "domain": host if cookie.domain == f"{host}.local" else cookie.domain,
         "path": cookie.path,
         "name": name,
         "value": value,

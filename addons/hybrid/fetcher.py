@@ -66,12 +66,13 @@ class HybridFetcher(crawl.Fetcher):
             trip.kept_its_links = view.links.issubset(page.links) and not was_cleared
 
     def fetch_in_chrome(self, page: Page, trip: Trip) -> None:
-        url, sample = page.url, trip.sample
+        url, hops, sample = page.url, len(page.hops), trip.sample
         trip.way, trip.sample = "Chrome", None
         super().fetch(page)
         if not sample:
             return
         if page.url != url:
-            self.sections.note_sample(url, sample.scripts, "redirects in Chrome")
-        elif page.body:
+            if page.hops[hops][1] == 200:  # by a script, and not by the server
+                self.sections.note_sample(url, sample.scripts, "redirects in Chrome")
+        elif page.outcome == "visit" or page.fault == "scrape":
             self.sections.note_sample(url, sample.scripts, View(page).difference_from(sample))

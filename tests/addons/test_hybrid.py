@@ -1,6 +1,5 @@
 """HTTP first, and Chrome where it matters."""
 
-import base64
 import csv
 import re
 from itertools import pairwise
@@ -112,6 +111,17 @@ def test_other_text_counts_and_links_that_scrape_turned_down_stay_so(crawl, serv
     assert site.paths.count("/shop/3") == 1 and "/shop/unwanted" not in site.paths
 
 
+@on("selenium")
+def test_a_redirect_by_script_is_a_difference_and_a_link(crawl, serve):
+    pages = dict.fromkeys(numbered("a", 3), static() + "<script></script>")
+    pages["/a/3"] = static() + "<script>location = '/hidden'</script>"
+    pages["/a/4"] = static() + "<script></script><script>location = '/seen'</script>"
+    run = crawl(serve({"/": static(*pages), **pages}, static()), "--with=hybrid")
+    assert "/a/4 redirects in Chrome" in run.err
+    assert run.notes["/a/4"] == "redirects to /seen"
+    assert {"/a/3", "/hidden", "/seen"} < set(run.visits)
+
+
 @on("selenium-threaded")
 def test_workers_do_not_run_ahead_of_the_first_comparison(crawl, serve):
     crawl.edit('page.data["price"] = page.soup.b is not None')
@@ -127,16 +137,16 @@ def test_workers_do_not_run_ahead_of_the_first_comparison(crawl, serve):
 @pytest.mark.chrome
 def test_the_two_share_cookies(crawl, serve, host):
     city = "city=Zürich".encode().decode("latin-1")
-    change = "<script>document.cookie = 'js=é'; document.cookie = 'a=; max-age=0'</script>"
+    change = "document.cookie = 'js=é; path=/'; document.cookie = 'a=; path=/; max-age=0'"
+    changing = f"<script>{change}</script>" + links("/http/2")
     pages = {
         "/": redirect("/http/1", Set_Cookie="a=1"),
         "/http/1": redirect("/chrome/1", Set_Cookie=f"{city}; Path=/; HttpOnly"),
-        "/chrome/1": reply(change.replace("'; ", "; path=/'; ").replace("0'", "0; path=/'")
-                           + links("/http/2"), Set_Cookie="b=1; Path=/"),
+        "/chrome/1": reply(changing, Set_Cookie="b=1; Path=/"),
         "/http/2": redirect("/http/3", Set_Cookie="b=2; Path=/"),
         "/http/3": redirect("/chrome/2", Set_Cookie="js=; Path=/; Max-Age=0"),
         "/chrome/2": "",
-    }  # fmt: skip
+    }
     site = serve(pages)
     crawl.edit('page.data["seen"] = page.driver.execute_script("return document.cookie")')
     if crawl.template == "selenium-threaded":
@@ -153,9 +163,7 @@ def test_the_two_share_cookies(crawl, serve, host):
 def test_with_polite_access_routes_and_embedded(crawl, serve):
     def private(page):
         def answer(handler):
-            known = (
-                handler.headers["Authorization"] == f"Basic {base64.b64encode(b'me:pw').decode()}"
-            )
+            known = handler.headers["Authorization"] == "Basic bWU6cHc="  # me:pw
             (reply(page) if known else reply(status=401, WWW_Authenticate="Basic realm=x"))(handler)
 
         return answer

@@ -1,4 +1,4 @@
-"""Which pages `hybrid` gives to Chrome."""
+"""Which pages `hybrid` gives to Chrome, and how it hands cookies over."""
 
 import importlib
 
@@ -39,3 +39,11 @@ def test_a_difference_takes_the_section_and_its_front_page(sections):
     paths = ["shop/a/2", "shop/", "shop/?page=2", "shopping/1", "docs/", "about"]
     taken = [path for path in paths if sections.needs_chrome(f"http://a.test/en/{path}")]
     assert taken == paths[:3]
+
+
+@pytest.mark.parametrize("host", ["localhost", "shop.local", "example.com"])
+def test_a_cookie_keeps_its_host_between_chrome_and_the_jar(sections, host):
+    cookies = importlib.import_module("addons.hybrid.cookies")
+    cookie = {"domain": host, "path": "/", "name": "ü", "value": "é", "expires": 2**31}
+    cookie |= {"secure": True, "httpOnly": True}
+    assert cookies.chrome_form(cookies.jar_form(cookie | {"session": False}), host) == cookie
