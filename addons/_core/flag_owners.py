@@ -5,6 +5,7 @@ FLAGS = {
     "budget": "--max-requests --max-time",
     "cluster": "--scheduler",
     "export": "--output --raw-csv",
+    "hybrid": "--render",
     "metadata": "--select",
     "params": "--strip-param --ignore-query",
     "report": "--report --fail-on-broken",
