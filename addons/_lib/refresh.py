@@ -18,9 +18,9 @@ class Refresh(NamedTuple):
 
 
 def refresh_of(headers: dict[str, str], tree: Any) -> Refresh | None:
-    """Return the refresh that a browser would obey: the first that it can read."""
+    """Return the first refresh that can be read, which is the one that a browser obeys."""
     header = headers.get("refresh", "").encode("latin-1", "replace").decode(errors="replace")
-    tags = select(tree, "meta[http-equiv=refresh i][content]:not(noscript *)")
+    tags = select(tree, "meta[http-equiv=refresh i][content]")
     for text in [header, *(tag.attr("content") for tag in tags)]:
         if found := REFRESH.match(text):
             href = found["single"] or found["double"] or found["bare"] or ""

@@ -42,7 +42,7 @@ class HybridFetcher(crawl.Fetcher):
                 self.fetch_in_chrome(page, trip)
             else:
                 self.fetch_by_http(page, trip)
-        except ValueError as error:  # it is past one of the reader's limits
+        except Exception as error:  # such as a page past the reader's limits
             page.end("error", crawl.describe(error), "unreadable")
 
     def fetch_by_http(self, page: Page, trip: Trip) -> None:

@@ -40,16 +40,18 @@ def test_the_spellings_of_a_refresh(crawl, serve):
         "0;url=javascript:go()": "",
     }
     pages = {f"/{number}": meta(content) for number, content in enumerate(spellings)}
+    pages["/noscript"] = f"<noscript>{meta('0;plain')}</noscript>"
     pages["/header"] = reply(Refresh="0;url=/café".encode().decode("latin-1"))
     run = crawl(serve({"/": links(*pages), **pages}, ""), "--with=embedded")
-    assert run.visits == sorted(["/", *pages, *filter(None, spellings.values()), "/caf%C3%A9"])
+    targets = [*filter(None, spellings.values()), "/plain", "/caf%C3%A9"]
+    assert run.visits == sorted(["/", *pages, *targets])
 
 
 def test_what_a_browser_would_not_open_is_not_requested(crawl, serve):
-    page = f"""<link rel=stylesheet href=style><link rel=prev href=prev><area nohref>
+    page = """<link rel=stylesheet href=style><link rel=prev href=prev><area nohref>
         <iframe></iframe><iframe src=about:blank></iframe><iframe src=a.pdf></iframe>
         <iframe srcdoc=text src=unused></iframe><!-- <iframe src=old></iframe> -->
-        <template><iframe src=inert></iframe></template><noscript>{meta("0;no-js")}</noscript>"""
+        <template><iframe src=inert></iframe></template>"""
     site = serve({"/": page})
     crawl(site, "--with=embedded")
     assert site.paths == ["/"]
