@@ -129,7 +129,7 @@ class Page:
 
     def resolve(self, href: str) -> str:
         """Return the URL that an href on this page leads to, or "" if it is not a web address."""
-        return resolve(href, self.base, self.encoding or "utf-8")
+        return self.reader.resolve(href, self.base, self.encoding or "utf-8")
 
     def json(self) -> Any:
         return json.loads(self.body)
@@ -190,7 +190,7 @@ class Page:
 
     def redirect(self, location: str) -> None:
         """Move on to a redirect's target. If the chain ends here, its first URL takes the blame."""
-        target = resolve(location, self.url)
+        target = self.reader.resolve(location, self.url)
         self.hops.append((self.url, self.status))
         if len(self.hops) > MAX_REDIRECTS:
             self.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
@@ -414,7 +414,10 @@ def main() -> None:
 
 def build(options: argparse.Namespace, host: Any) -> tuple[CrawlState, Fetcher]:
     """Return a run's state and fetcher. With add-ons, their host supplies both."""
-    return host.build(options) if host else (CrawlState(options), Fetcher(options))
+    state, fetcher = host.build(options) if host else (CrawlState(options), Fetcher(options))
+    if options.start_route and "#" not in options.start_url:
+        warn("START_URL's #/ route was dropped. To keep it, use a Chrome template --with routes.")
+    return state, fetcher
 
 
 def run(state: CrawlState, fetcher: Fetcher) -> None:
@@ -473,6 +476,7 @@ def check_options(options: argparse.Namespace, unknown: list[str]) -> None:
         problem = f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)"
         entry = addons_entry()
         raise ValueError((entry and entry.missing_addons(flags)) or problem)
+    options.start_route = route[0] if (route := ROUTE.search(options.start_url.strip())) else ""
     options.start_url = checked_start_url(options.start_url.strip())
     if not re.fullmatch("[!-~]([ -~]*[!-~])?", options.user_agent):
         raise ValueError("--user-agent must be one line of ASCII, with no space at either end")
@@ -619,6 +623,16 @@ def abort(state: CrawlState, cause: str | int | None) -> None:
 
 COLORS = {"visit": "green", "skip": "yellow", "error": "red"}
 CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+OTHER_TAG = re.compile(r"<(a|area|i?frame|link|meta|script)\b[^<>]*", re.IGNORECASE)
+BEFORE_TARGET = re.compile(r"""^[^;,]*[;,\s]*(url\s*=)?[\s'"]*""", re.IGNORECASE)  # in a refresh
+OTHER_WAYS = {  # what a start page may have in place of links, and the hint for it
+    "frame, iframe": "It has frames: use --with embedded.",
+    "area": "It has an image map: use --with embedded.",
+    "link[rel~=next i]": "It has a <link rel=next>: use --with embedded.",
+    "meta[http-equiv=refresh i]": "It has a refresh: use --with embedded.",
+    "a[href*='#/'], a[href*='#!/']": "It has #/ routes: use a Chrome template and --with routes.",
+    "a": "scrape() removed them.",
+}
 CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
 
 
@@ -697,11 +711,25 @@ def hint_about_start(state: CrawlState, ran_out: bool) -> str:
         return ""
     if start.note:
         return f"The start URL gave no links to follow: {start.note}."
-    if state.rejected:
-        why = "The rules rejected them."
-    else:
-        why = "They may need JavaScript, or be # routes, which are not crawled."
-    return f"The start page has no links to follow. {why}"
+    why = "The rules rejected them." if state.rejected else why_no_links(state, start)
+    return f"The start page has no links to follow. {why}".strip()
+
+
+def why_no_links(state: CrawlState, page: Page) -> str:
+    """Return what a page has in place of links into its site, and how to follow that."""
+    tags = [f"<meta http-equiv=refresh content={page.headers.get('refresh', '')!r}"]
+    tags += [tag[0] for found in MARKUP.finditer(page.html) if (tag := OTHER_TAG.match(found[0]))]
+    soup = make_soup(" />".join(tags[:9999]) + " />")  # the whole page's soup could take minutes
+    for selector, hint in OTHER_WAYS.items():
+        for element in soup.select(selector):
+            target = BEFORE_TARGET.sub("", str(element.get("content", "")))
+            url = page.resolve(href := str(element.get("src") or element.get("href") or target))
+            is_new = url not in state.visited or ROUTE.search(href)
+            if is_new and is_crawlable(url) and state.is_internal(url):
+                return hint
+    if soup.script and not HAS_BROWSER:
+        return "If JavaScript builds them, use a Chrome template."
+    return "It links only to other hosts." if state.external else ""
 
 
 # ==== Fetching: with a blocking httpx client ====
@@ -1031,6 +1059,7 @@ class Reader:
         self.inspectors: list[Callable[[Page], None]] = []  # they see an answer before it is read
         self.html_types: list[str] = HTML_TYPES
         self.find_hrefs: Callable[[str], dict[str, list[str]]] = find_hrefs
+        self.resolve: Callable[..., str] = resolve
         self.is_crawlable: Callable[[str], bool] = is_crawlable
         self.link_finders: list[Callable[[Page], list[str]]] = []  # for more than <a href>
         self.scrapers: list[Scraper] = []  # they get each HTML page ahead of `scrape`
@@ -1120,6 +1149,7 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 SPACE = "".join(map(chr, range(33)))  # and the control characters
 URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
 HAS_PATH = re.compile(r"[^?#]*[./]")
+ROUTE = re.compile(r"#!?/[^#]+")  # a fragment that names a page of an app, and not a section
 BREAKS = re.compile(r"[\t\n\r]")
 UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
 UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")

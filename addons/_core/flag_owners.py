@@ -5,6 +5,7 @@ FLAGS = {
     "budget": "--max-requests --max-time",
     "cluster": "--scheduler",
     "export": "--output --raw-csv",
+    "hybrid": "--render",
     "login": "--login-url --username --field --logged-in --follow-actions",
     "metadata": "--select",
     "params": "--strip-param --ignore-query",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,6 +37,7 @@ class Run(crawl.CrawlState):
         self.skips_start_url = False
         self.guessed: set[str] = set()  # the URLs that add-ons made up, with no link to them
         self.postponed: dict[str, Page] = {}
+        self.revisits: dict[str, int] = {}  # finished URLs that wait to be read again: their depth
         self.recording: Page | None = None  # the page whose links are being queued
         self.reported: list[Page] = []  # its lines
 
@@ -88,6 +90,12 @@ class Run(crawl.CrawlState):
         if self.lines is None:
             crawl.say(text, label)
 
+    def revisit(self, url: str, depth: int) -> None:
+        """Fetch a finished page again, for its links alone. It gets no scrape and no line."""
+        self.revisits[url] = depth
+        if self.store:
+            self.store.put("revisits", url, depth)
+
     def replace(self, part: str, replacement: Any) -> None:
         """Supply a part that only one add-on can: "fetcher" or "order"."""
         if part in self.parts:
@@ -134,6 +142,7 @@ class Run(crawl.CrawlState):
         self.load_finished(store)
         for page in store.pages("url") if self.hooks.users["queued"] else []:
             self.hooks.ask("queued", page["url"])
+        self.revisits = {url: n for url, n in store.findings("revisits") if url in self.visited}
         for url, depth, referrer, meta in store.take_unfinished():
             self.consider(url := self.rewrite(url), depth, referrer)
             if meta is not None:
@@ -155,7 +164,8 @@ class Run(crawl.CrawlState):
                     super().start()
         for seeds in self.hooks.ask("start"):
             for seed in seeds:
-                if self.reader.is_crawlable(url := crawl.resolve(seed, self.options.start_url)):
+                url = self.reader.resolve(seed, self.options.start_url)
+                if self.reader.is_crawlable(url):
                     self.add(url, 1, "")
         self.save()
 
@@ -166,17 +176,18 @@ class Run(crawl.CrawlState):
         return super().refuse(url, depth) or self.rejection(url, depth)
 
     def rewrite(self, url: str) -> str:
+        url, mark, route = url.partition("#")  # only `routes` keeps a fragment
         for rewrite in self.hooks.users["rewrite"]:
             if (new := rewrite(url)) != url:
                 url = crawl.resolve(str(new))
                 if not url:
                     fail(rewrite.addon, ValueError(f"rewrite() returned {new!r}: not a URL"))
-        return url
+        return url + mark + route
 
     def normal_form(self, url: str, referrer: str) -> str:
         """Return the URL that the crawl takes for this one, or "" if there is none."""
         if not self.recording:  # it is an add-on's, and may be relative
-            url = crawl.resolve(url, crawl.resolve(referrer) or self.options.start_url)
+            url = self.reader.resolve(url, crawl.resolve(referrer) or self.options.start_url)
         elif self.recording.hops and url == self.recording.url:
             return url  # the server chose it
         return url and self.rewrite(url)
@@ -214,7 +225,19 @@ class Run(crawl.CrawlState):
     # ---- Fetching ----
 
     def claim(self) -> Iterator[Page]:
-        return iter(()) if self.stopped else super().claim()
+        if not self.stopped:
+            yield from self.claim_revisits()
+            yield from super().claim()
+
+    def claim_revisits(self) -> Iterator[Page]:
+        if self.taken == self.options.max_pages:
+            return
+        while self.revisits and len(self.running) < self.workers:
+            url = next(iter(self.revisits))
+            self.running[url] = depth = self.revisits.pop(url)
+            reader = copy(self.reader)
+            reader.scrapers, reader.scrape = [], lambda page: None
+            yield Page(url, depth, reader=reader)
 
     def preparations(self, url: str) -> Iterator[Callable[[], None]]:
         return self.slow_work("prepare", url)
@@ -237,7 +260,9 @@ class Run(crawl.CrawlState):
 
     def record(self, page: Page) -> None:
         with self.transaction():
-            if page.outcome == "pending" or not (page.outcome or page.hops):
+            if page.first_url in self.visited:
+                self.record_revisit(page)
+            elif page.outcome == "pending" or not (page.outcome or page.hops):
                 self.unclaim(page)
             else:
                 self.record_fetched(page)
@@ -255,6 +280,19 @@ class Run(crawl.CrawlState):
             self.hooks.ask("record", line)
             if self.store:
                 self.store.add_page(line, page, meta)
+
+    def record_revisit(self, page: Page) -> None:
+        url = page.first_url
+        del self.running[url]
+        if page.outcome in ("pending", "error") and page.url == url:  # it stays in the store
+            crawl.warn(f"Warning: cannot read the links of {url} again: {page.note}")
+            return
+        links = [*map(self.rewrite, page.links)] if page.url == url else [page.url]
+        for link in links:
+            self.consider(link, page.depth + 1, url)
+        if self.store:
+            self.store.add_links(url, links)
+            self.store.remove("revisits", url)
 
     def unclaim(self, page: Page) -> None:
         """Take back a claim on a URL that is postponed, or that a late rule rejects."""

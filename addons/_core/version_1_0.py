@@ -21,7 +21,11 @@ from addons._core.hooks import overrides
 
 script: Any = crawl  # of either version, so its names cannot be checked
 UPGRADE = "copy your changes into a new crawl.py, as the manual's page on upgrading shows"
-NEWER_ADDONS = ["login", "urls"]
+ITS_ADDONS = {
+    "access", "budget", "climb", "cluster", "depth_first", "export", "fast", "links", "metadata",
+    "params", "progress", "report", "resume", "retry", "robots", "scope", "sitemap", "throttle",
+    "traps",
+}  # fmt: skip
 NEWER_HOOKS = ["respond", "downloaded", "more_links", "after_answer", "after_last_page"]
 # A 1.0 script tells of a fault only in its note. The first that fits counts.
 FAULTS = {
@@ -66,7 +70,7 @@ def host(names: list[str], parser: argparse.ArgumentParser) -> Any:
         is_ours = type(addon).__module__ == f"addons.{name}"
         hooks = [hook for hook in NEWER_HOOKS if overrides(addon, hook)]
         # scope's more_links() only does for a newer script what its scrape() does for this one.
-        if (is_ours and name in NEWER_ADDONS) or (hooks and not (is_ours and name == "scope")):
+        if (is_ours and name not in ITS_ADDONS) or (hooks and not (is_ours and name == "scope")):
             parser.error(f"add-on {name} needs a script of version 1.1: {UPGRADE}")
     build = loaded.build
 
@@ -167,7 +171,7 @@ class OldReader:
         self.link_finders: list[Any] = []
         self.scrapers: list[Callable[[Page], None]] = []
         self.html_types, self.scrape = script.HTML_TYPES, script.scrape
-        self.is_crawlable = script.is_crawlable
+        self.is_crawlable, self.resolve = script.is_crawlable, script.resolve
         link_tags, read_hrefs = script.link_tags, script.read_hrefs
         self.find_hrefs = self.own_hrefs = lambda html: read_hrefs(link_tags(html))
 
