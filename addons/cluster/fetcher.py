@@ -37,8 +37,9 @@ class ClusterFetcher:
 
     def connect(self, script: worker.Script) -> None:
         # Dask logs a failure many times over, through all of these. The run says it once.
-        for name in ("distributed", "tornado", "asyncio"):
-            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        for name in list(logging.root.manager.loggerDict):  # some have a level of their own
+            if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
+                logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         cloudpickle.register_pickle_by_value(worker)
         if not (address := self.options.scheduler):
             self.local = LocalCluster(self.options.workers)

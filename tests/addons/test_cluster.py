@@ -93,8 +93,17 @@ def test_an_unreachable_scheduler(crawl, serve, dead_url):
     assert f"Cannot reach the scheduler at {address}" in run.err
 
 
-def test_a_local_cluster_ends_with_the_crawl(crawl, serve):
-    run = crawl(serve({"/": links("a", "b")}, ""), "--with=cluster,fast")
+def test_a_local_cluster_ends_with_the_crawl_and_dask_logs_nothing(crawl, serve):
+    crawl.write("noise.py", """
+        import logging
+        from addons import Addon
+
+        class Noise(Addon):
+            def finish(self):
+                for name in ["distributed.client", "distributed.comm", "tornado.application"]:
+                    logging.getLogger(name).error("as when a connection is cut")
+    """)  # fmt: skip
+    run = crawl(serve({"/": links("a", "b")}, ""), "--with=cluster,fast,noise.py")
     assert (run.visits, run.err) == (["/", "/a", "/b"], "")
     crawl.assert_nothing_left()
 
