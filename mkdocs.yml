@@ -40,6 +40,8 @@ nav:
   - Installing: installing.md
   - Guides:
       - Scrape a shop into CSV: guides/shop.md
+      - Crawl behind a login: guides/login.md
+      - Crawl a JavaScript site: guides/javascript.md
       - Check a migration: guides/migration.md
       - Call it from Python: guides/python.md
   - Making it yours:

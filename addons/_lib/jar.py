@@ -13,12 +13,9 @@ def jar_cookie(cookie: dict[str, Any]) -> Cookie:
     domain = cookie["domain"]
     if "." not in domain.lstrip("."):
         domain += ".local"  # how a CookieJar names `localhost`
-    dotted, name, value = (
-        domain.startswith("."),
-        as_bytes(cookie["name"]),
-        as_bytes(cookie["value"]),
-    )
+    dotted, expires = domain.startswith("."), cookie.get("expires", -1)  # -1: with the session
     return Cookie(
-        0, name, value, None, False, domain, dotted, dotted, cookie["path"], True, cookie["secure"],
-        None, True, None, None, {},
+        0, as_bytes(cookie["name"]), as_bytes(cookie["value"]), None, False, domain, dotted, dotted,
+        cookie["path"], True, cookie["secure"], None if expires < 0 else expires, expires < 0,
+        None, None, {"HttpOnly": ""} if cookie.get("httpOnly") else {},
     )  # fmt: skip

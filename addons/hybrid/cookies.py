@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from weakref import WeakKeyDictionary
 
 from addons import Page
+from addons._lib.jar import jar_cookie
 
 Key = tuple[str, str, str]  # domain, path and name
 Cookies = dict[Key, dict[str, Any]]  # each in Chrome's form
@@ -46,7 +47,7 @@ class SharedCookies:
         for old in [old for old in jar if key_of(chrome_form(old, self.host)) == key]:
             jar.clear(old.domain, old.path, old.name)
         if cookie:
-            jar.set_cookie(jar_form(cookie))
+            jar.set_cookie(jar_cookie(cookie))
 
 
 def cookies_of(driver: Any) -> Cookies:
@@ -95,13 +96,3 @@ def chrome_form(cookie: Cookie, host: str) -> dict[str, Any]:
         "httpOnly": any(map(cookie.has_nonstandard_attr, ["HttpOnly", "httponly"])),
         "expires": cookie.expires or -1,
     }
-
-
-def jar_form(cookie: dict[str, Any]) -> Cookie:
-    domain, dotted = cookie["domain"], cookie["domain"].startswith(".")
-    name, value = (cookie[part].encode().decode("latin-1") for part in ("name", "value"))
-    return Cookie(
-        0, name, value, None, False, domain if "." in domain else f"{domain}.local", dotted, dotted,
-        cookie["path"], True, cookie["secure"], None if cookie["session"] else cookie["expires"],
-        False, None, None, {"HttpOnly": ""} if cookie["httpOnly"] else {},
-    )  # fmt: skip
