@@ -141,6 +141,10 @@ class Client:
         except Exception as error:  # httpx lets many kinds through
             page.end("error", crawl.describe(error), fault_of(error))
 
+    def keep_body(self, file: Download, chunks: Iterator[bytes], limit: int) -> None:
+        """For a receiver: unpack up to `limit` bytes into `file.body`."""
+        collect(limit, file, chunks)
+
     def build(
         self, file: Download, method: str, form: list[tuple[str, str]] | None, anonymous: bool
     ) -> httpx.Request:
@@ -159,9 +163,10 @@ class Client:
     @contextmanager
     def sending(self, request: httpx.Request, keeps_cookies: bool) -> Iterator[httpx.Response]:
         def receive(response: httpx.Response) -> None:
-            if not keeps_cookies:
-                response.headers.pop("set-cookie", None)
+            refused = None if keeps_cookies else response.headers.pop("set-cookie", None)
             self.session.receive(response)
+            if refused:  # the jar never sees it, but the caller does
+                response.extensions["headers"]["set-cookie"] = refused
 
         try:
             client = self.idle.pop()

@@ -1,0 +1,19 @@
+"""The flag that `report` and `check` share."""
+
+from argparse import ArgumentParser
+
+from addons._lib.flags import add_shared
+
+EXIT_BROKEN = 3
+
+
+def add_flag(parser: ArgumentParser) -> None:
+    text = f"exit with {EXIT_BROKEN} if a URL is broken or no page was read"
+    add_shared(parser, "--fail-on-broken", action="store_true", help=text)
+
+
+def reason_to_fail(pages_read: int, broken: int, unverified: int = 0) -> str:
+    for count, verdict in (broken, "broken"), (unverified, "unverified"):
+        if count:
+            return f"1 URL is {verdict}" if count == 1 else f"{count} URLs are {verdict}"
+    return "" if pages_read else "no page was read"

@@ -1,0 +1,156 @@
+"""Check every link, image and anchor, also on other hosts, and tell dead from blocked.
+
+Run:
+    python crawl.py https://example.com --with check --fail-on-broken
+
+Needs: pip install turbohtml httpx
+"""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import turbohtml  # noqa: F401  (if it is missing, say so before the crawl)
+from colored import fore, stylize
+
+import crawl
+from addons import Addon, Page, Table, UsageError
+from addons._lib import fail_on_broken
+from addons._lib.flags import pattern, words
+from addons.check import markup
+from addons.check.asking import Asker, Probe, pause_before_retry
+from addons.check.lanes import Lanes
+from addons.check.notes import Notes
+from addons.check.survey import OFFLINE, Finding, Survey
+
+KINDS = ("assets", "external", "anchors")
+COLORS = {"broken": "red", "unverified": "yellow"}
+GAP = 0.2  # seconds between the requests to another host
+
+
+class Check(Addon):
+    parallel_scrape = True
+
+    def options(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--check", type=kinds, default=KINDS, metavar=",".join(KINDS), help="what to check")
+        add(
+            "--ignore-link", action="append", default=[], type=pattern, metavar="REGEX",
+            help="leave these URLs alone",
+        )  # fmt: skip
+        fail_on_broken.add_flag(parser)
+        add("--strict", action="store_true", help="as --fail-on-broken, for unverified URLs too")
+
+    def setup(self) -> None:
+        self.notes = Notes(self.run.open_store())
+        if not getattr(self.args, "fresh", False) and self.notes.lack_a_page():
+            raise UsageError(f"{self.run.state_file} was begun without check: add --fresh")
+        self.asker = Asker(self.run, self.run.open_client())
+        self.moved_to_anchor: set[str] = set()
+        self.run.tables["broken"] = Table(["url", "verdict", "reason", "source"], self.broken_rows)
+        self.run.tables["unchecked"] = Table(["url", "reason", "source"], self.unchecked_rows)
+
+    # ---- During the crawl ----
+
+    def reject(self, url: str, depth: int) -> str | None:
+        is_ignored = depth and any(regex.search(url) for regex in self.args.ignore_link)
+        return "--ignore-link" if is_ignored else None
+
+    def downloaded(self, page: Page) -> None:
+        """Note a redirect that names a fragment, which then replaces that of any link."""
+        address = page.headers.get("location", "") if 300 <= page.status < 400 else ""
+        if page.driver and page.hops:
+            with suppress(Exception):  # a dead browser is the fetcher's to report
+                address = page.driver.current_url
+        if "#" in address:
+            self.moved_to_anchor.add(page.first_url)
+
+    def retry(self, page: Page) -> float | None:
+        """Only a failure that lasts is a finding. The retry add-on, if loaded, sees to that."""
+        if "retries" in self.args:
+            return None
+        page.extras["check tries"] = tries = page.extras.get("check tries", 0) + 1
+        return pause_before_retry(page, tries)
+
+    def scrape(self, page: Page) -> None:
+        page.extras["check"] = markup.read(page)  # before the user's scrape() can change the tree
+
+    def record(self, page: Page) -> None:
+        if page.url in self.moved_to_anchor:
+            self.notes.keep_moved_to_anchor(page.url)
+        if page.outcome == "visit" or page.fault == "scrape":
+            links, embedded, anchors = page.extras.pop("check", None) or markup.read(page)
+            self.notes.keep_page(page.url, self.as_crawled(links, page), embedded, anchors)
+
+    def as_crawled(self, links: markup.Links, page: Page) -> markup.Links:
+        """Return the links under the URLs that the crawl takes, with those that scrape() added."""
+        taken: markup.Links = {}
+        for url, fragments in links.items():
+            new = self.run.rewrite(url)
+            may_be_another_page = new != url and "?" in new  # as with --ignore-query
+            taken.setdefault(new, []).extend([""] if may_be_another_page else fragments)
+        return {url: [""] for url in page.links} | taken
+
+    # ---- After the crawl ----
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.run, self.notes, self.args)
+
+    def after_last_page(self) -> None:
+        if not getattr(self.args, "offline", False):
+            with self.run.transaction():
+                self.survey.forget_failures(all_of_them=getattr(self.args, "retry_failed", False))
+            Lanes(self.run, self.survey, self.asker).work()
+
+    def delay(self, page: Page) -> float:
+        return GAP if isinstance(page, Probe) and page.is_foreign else 0
+
+    # ---- Results ----
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return self.survey.findings()
+
+    def broken_rows(self) -> Iterator[tuple[str, ...]]:
+        for found in self.findings:
+            for source in found.sources if found.verdict != "unchecked" else []:
+                yield found.url, found.verdict, found.reason, source
+
+    def unchecked_rows(self) -> Iterator[tuple[str, ...]]:
+        return ((f.url, f.reason, f.sources[0]) for f in self.findings if f.verdict == "unchecked")
+
+    def finish(self) -> None:
+        counts = Counter(found.verdict for found in self.findings)
+        excuses = Counter(reason for _, reason, _ in self.unchecked_rows())
+        doubts = counts["unverified"] + sum(excuses[reason] for reason in OFFLINE)
+        failure = (self.args.fail_on_broken or self.args.strict) and fail_on_broken.reason_to_fail(
+            self.survey.pages_read, counts["broken"], doubts if self.args.strict else 0
+        )
+        if failure:  # before any line, since a closed pipe ends this hook
+            self.run.exit_code = self.run.exit_code or fail_on_broken.EXIT_BROKEN
+        for found in self.findings:
+            if found.verdict in COLORS:
+                source = f"; linked from {found.sources[0]}" if found.sources[0] else ""
+                label = stylize(found.verdict, fore(COLORS[found.verdict]))
+                self.run.say(f"{found.url} ({found.reason}{source})", f"{label} ")
+        crawl.warn(summary(counts, excuses))
+        if failure:
+            crawl.warn(f"{'--strict' if self.args.strict else '--fail-on-broken'}: {failure}.")
+
+
+def summary(counts: Counter[str], excuses: Counter[str]) -> str:
+    text = f"Links: {counts['broken']} broken, {counts['unverified']} unverified"
+    if excuses:
+        reasons = "; ".join(f"{reason}: {count}" for reason, count in sorted(excuses.items()))
+        text += f", {excuses.total()} not checked ({reasons})"
+    return f"{text}."
+
+
+def kinds(text: str) -> set[str]:
+    named = words([text.lower()])
+    if not named or named - {*KINDS}:
+        raise ArgumentTypeError(f"{text!r} is not one or more of {','.join(KINDS)}")
+    return named

@@ -1,0 +1,119 @@
+"""Gets the answer for one URL: by HEAD if that will do, and again if a failure may pass."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import crawl
+from addons import Download, Page, Postpone
+from addons._lib.retry_after import retry_after
+from addons._lib.text import decode
+from addons.check.addresses import is_off_limits
+from addons.check.answers import Answer
+from addons.check.markup import anchors_of
+
+if TYPE_CHECKING:
+    from addons import Client, Run
+
+RETRY_PAUSES = (1, 2)  # seconds
+MAX_WAIT = 60  # seconds; a host that asks for longer is left alone
+MAX_STALLS = 5  # after so many URLs in a row that time out or get a 429, so is that host
+MAX_PAGE_BYTES = 16 * 2**20
+ACCEPT = {"Accept": "text/html,*/*;q=0.8"}  # some sites answer 404 unless HTML is asked for
+
+
+@dataclass
+class Probe(Download):
+    is_foreign: bool = False
+
+
+class Asker:
+    """Several threads may use it at once."""
+
+    def __init__(self, run: Run, client: Client) -> None:
+        self.run, self.client = run, client
+        self.not_before: dict[str, float] = {}  # by host, as Retry-After asks
+        self.stalls: Counter[str] = Counter()  # by host
+
+    def ask(self, url: str, method: str, for_anchors: bool) -> tuple[Answer, list[str] | None]:
+        """Return the answer and any anchors. Raise Postpone if a rule or a limit forbids it."""
+        if reason := self.objection(url):
+            return Answer(fault="not requested", note=f"not requested: {reason}"), None
+        probe = self.request(url, method, for_anchors)
+        if method == "HEAD" and answer_of(probe).verdict and not self.must_wait_long(url):
+            probe = self.request(url, method := "GET", for_anchors)  # many servers get HEAD wrong
+        tries = 1
+        while (pause := pause_before_retry(probe, tries)) and not self.must_wait_long(url):
+            probe, tries = self.request(url, "GET", for_anchors, pause), tries + 1
+
+        host, answer = crawl.host_of(url), answer_of(probe)
+        has_stalled = probe.status == 429 or probe.fault in ("timeout", "unreachable")
+        self.stalls[host] = self.stalls[host] + 1 if has_stalled else 0
+        answer.only_head = method == "HEAD" and bool(answer.target or has_anchors(probe))
+        if not probe.body or probe.too_large:
+            return answer, None
+        return answer, anchors_of(Page(url, html=decode(probe.body, probe.content_type)))
+
+    def objection(self, url: str) -> str:
+        if self.run.is_internal(url):
+            self.run.prepare(url)
+            if rule := self.run.rejection(url, 1):
+                raise Postpone(rule)
+        elif is_off_limits(url, self.run.options.start_url):
+            return "a private address"
+        if self.must_wait_long(url):
+            return f"its host asks for a wait of over {MAX_WAIT} s"
+        if self.stalls[crawl.host_of(url)] >= MAX_STALLS:
+            return f"its host timed out or answered 429 for {MAX_STALLS} URLs in a row"
+        return ""
+
+    def wait_for(self, url: str) -> float:
+        return self.not_before.get(crawl.host_of(url), float("-inf")) - self.run.clock()
+
+    def must_wait_long(self, url: str) -> bool:
+        return self.wait_for(url) > MAX_WAIT
+
+    def request(self, url: str, method: str, for_anchors: bool, pause: float = 0) -> Probe:
+        def receive(file: Download, chunks: Iterator[bytes]) -> None:
+            if method == "HEAD":
+                list(chunks)  # there are none, but the connection is kept only if it is read out
+            elif for_anchors and has_anchors(file):
+                self.client.keep_body(file, chunks, MAX_PAGE_BYTES)
+
+        probe = Probe(url, request_headers=ACCEPT, is_foreign=not self.run.is_internal(url))
+        pause = max(pause, self.wait_for(url))
+        self.client.request(probe, receive, method=method, pause=pause, anonymous=probe.is_foreign)
+        if (seconds := retry_after(probe.status, probe.headers)) > max(self.wait_for(url), 0):
+            self.not_before[crawl.host_of(url)] = self.run.clock() + seconds
+        return probe
+
+
+def pause_before_retry(page: Page, tries: int) -> float | None:
+    """Return when to repeat a request that has failed so many times, or None to believe it."""
+    may_pass = page.status in (408, 429) or 500 <= page.status < 600 or page.fault == "dropped"
+    asked = retry_after(page.status, page.headers)
+    if may_pass and tries <= len(RETRY_PAUSES) and asked <= MAX_WAIT:
+        return max(RETRY_PAUSES[tries - 1], asked)
+    return None
+
+
+def has_anchors(file: Download) -> bool:
+    return 200 <= file.status < 300 and "html" in file.content_type.lower()
+
+
+def answer_of(probe: Probe) -> Answer:
+    location = probe.headers.get("location", "")
+    if probe.status not in (301, 302, 303, 307, 308) or not location:
+        return Answer(probe.status, probe.fault, probe.note)
+    target = crawl.resolve(crawl.escape(location, crawl.NOT_ASCII, "latin-1"), probe.url)
+    if not target:
+        return Answer(200)  # it hands over to another program, as with mailto:
+    return Answer(
+        probe.status,
+        target=target,
+        names_fragment="#" in location,
+        sets_cookie="set-cookie" in probe.headers,
+    )

@@ -1,0 +1,79 @@
+"""What a page points to, and what can be pointed to in it."""
+
+import re
+from collections import defaultdict
+from typing import Any
+from urllib.parse import unquote
+
+import crawl
+from addons import Page
+
+Links = dict[str, list[str]]  # each URL with its fragments; "" stands for a link that has none
+
+# Not `action` or `ping`, which take a POST. None is the text of a <style>.
+ATTRIBUTES = {
+    "href", "xlink:href", "src", "srcset", "imagesrcset", "poster", "data", "background",
+    "content", "style", None,
+}  # fmt: skip
+HINTS = {"preconnect", "dns-prefetch"}  # these name a host, and no file on it
+UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')
+
+
+def read(page: Page) -> tuple[Links, list[str], list[str] | None]:
+    """Return a page's links, those of them that the crawl doesn't look for, and its anchors."""
+    if not page.is_html:
+        return {}, [], None
+    inert = set(page.tree.select("template *"))
+    hrefs: dict[str, None] = {}
+    embedded: dict[str, None] = {}
+    for element, attribute, href in page.tree.links():
+        if inert and element in inert:
+            continue
+        is_click = attribute == "href" and element.tag in ("a", "area")
+        if is_click:
+            hrefs[href] = None
+        if element.tag != "a" if is_click else names_a_file(element, attribute):
+            embedded[href] = None
+    files = list(by_url(page, [href for href in embedded if href.strip()[:1] not in ("", "#")]))
+    return {url: [""] for url in files} | by_url(page, list(hrefs)), files, anchors_of(page)
+
+
+def names_a_file(element: Any, attribute: str | None) -> bool:
+    relations = set((element.attr("rel") or "").lower().split()) if element.tag == "link" else None
+    is_hint = relations and relations <= HINTS
+    return attribute in ATTRIBUTES and element.tag != "base" and not is_hint
+
+
+def by_url(page: Page, hrefs: list[str]) -> Links:
+    fragments = defaultdict(list)  # most hrefs differ only there, so the rest is resolved once
+    for href in hrefs:
+        address, mark, fragment = href.strip(crawl.SPACE).partition("#")
+        fragments[address + mark].append(fragment)
+    links: Links = {}
+    for address, found in fragments.items():
+        if url := page.resolve(address):  # a script may have changed the page's own address
+            links.setdefault(page.url if url == page.location else url, []).extend(found)
+    return links
+
+
+def anchors_of(page: Page) -> list[str] | None:
+    """Return the ids and the names of <a>, or None for a page that only sends its reader on."""
+    delay, target = page.tree.meta_refresh() or (0, "")
+    if target and delay <= 1:
+        return None
+    ids = [element.attr("id") for element in page.tree.select("[id]:not(template *)")]
+    return ids + [element.attr("name") for element in page.tree.select("a[name]:not(template *)")]
+
+
+def normal_fragment(fragment: str) -> str:
+    """Return a fragment as a browser's address bar has it."""
+    return crawl.escape(crawl.BREAKS.sub("", fragment), UNSAFE_IN_FRAGMENT)
+
+
+def is_met(fragment: str, anchors: set[str]) -> bool:
+    """Return whether a fragment names one of the anchors, or needs none."""
+    if fragment in anchors:
+        return True
+    name = normal_fragment(fragment).partition(":~:")[0]  # the rest is text to highlight
+    is_route = name.startswith(("/", "!"))
+    return is_route or unquote(name).lower() in ("", "top") or bool({name, unquote(name)} & anchors)

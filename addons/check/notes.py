@@ -1,0 +1,94 @@
+"""What the add-on keeps in the store, so that a resumed run knows all that this one did."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import crawl
+from addons.check.answers import Answer
+from addons.check.markup import Links
+
+if TYPE_CHECKING:
+    from addons import Store
+
+LINKS, EMBEDDED, ANCHORS = "check links", "check embedded", "check anchors"
+ANSWERS, MOVED = "check answers", "check moved to anchor"
+
+
+class Notes:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+
+    # ---- Writing ----
+
+    def keep_page(
+        self, url: str, links: Links, embedded: list[str], anchors: list[str] | None
+    ) -> None:
+        self.store.put(LINKS, url, links)
+        self.store.put(EMBEDDED, url, embedded)
+        self.store.put(ANCHORS, url, anchors)
+
+    def keep_moved_to_anchor(self, url: str) -> None:
+        self.store.put(MOVED, url, True)
+
+    def keep_answer(self, url: str, answer: Answer, anchors: list[str] | None) -> None:
+        self.store.put(ANSWERS, url, asdict(answer))
+        self.store.put(ANCHORS, url, anchors)
+
+    def forget_answer(self, url: str) -> None:
+        self.store.remove(ANSWERS, url)
+
+    # ---- Reading ----
+
+    def lack_a_page(self) -> bool:
+        """Return whether a page was read while the add-on was not loaded."""
+        visits = (page for page in self.store.pages("url, outcome") if page["outcome"] == "visit")
+        return any(self.store.get(EMBEDDED, page["url"]) is None for page in visits)
+
+    def links(self) -> Iterator[tuple[str, Links]]:
+        return self.store.findings(LINKS)
+
+    def embedded(self) -> set[str]:
+        return {url for _, urls in self.store.findings(EMBEDDED) for url in urls}
+
+    def anchors(self, url: str) -> set[str] | None:
+        names = self.store.get(ANCHORS, url)
+        return None if names is None else set(names)
+
+    def own_answers(self) -> dict[str, Answer]:
+        return {url: Answer(**fields) for url, fields in self.store.findings(ANSWERS)}
+
+    def crawls_answers(self) -> dict[str, Answer]:
+        answers: dict[str, Answer] = {}
+        for page in self.store.pages("url, outcome, status, fault, note, hops, target"):
+            answer = answers[page["url"]] = answer_of(page)
+            if answer.target:
+                answer.names_fragment = bool(self.store.get(MOVED, page["url"]))
+                for url, _ in page["hops"][1:]:
+                    if url != answer.target:
+                        answers.setdefault(url, answer)
+        return answers
+
+    def starting_points(self) -> dict[str, str]:
+        """Return the failed or skipped URLs that no page led to, each with where it came from."""
+        pages = list(self.store.pages("url, outcome, referrer, target"))
+        urls, targets = {page["url"] for page in pages}, {page["target"] for page in pages}
+        return {
+            page["url"]: page["referrer"]
+            for page in pages
+            if page["outcome"] != "visit"
+            and page["referrer"] not in urls
+            and page["url"] not in targets
+        }
+
+
+def answer_of(page: dict[str, Any]) -> Answer:
+    """Turn a line of the crawl into an answer."""
+    if page["outcome"] == "error" and page["fault"] != "scrape":
+        is_by_status = page["fault"] or not 200 <= (page["status"] or 200) < 300
+        return Answer(page["status"] or 0, page["fault"] if is_by_status else "other", page["note"])
+    # Of a redirect to a file, which the crawl doesn't follow, only the note has the target.
+    to_file = page["hops"] and crawl.resolve(page["note"].removeprefix("redirects to "))
+    return Answer(200, target=page["target"] or to_file or "")
