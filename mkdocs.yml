@@ -61,6 +61,7 @@ nav:
       - Private sites: addons/access.md
       - Logging in: addons/login.md
       - Resume and exports: addons/results.md
+      - Checking links: addons/check.md
       - The report: addons/report.md
       - Hooks: addons/hooks.md
   - In practice:
