@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import runpy
 import shutil
 import sys
@@ -76,6 +77,15 @@ def wget2(url, workers):
     ]  # fmt: skip
 
 
+def lychee(origin, workers):
+    # With --include it requests nothing else, so the other hosts are left alone.
+    return [
+        peer_python("lychee").with_name("lychee"), "--no-progress", "--include-fragments",
+        f"--include=^{re.escape(origin)}/", "--host-request-interval=0s",
+        f"--host-concurrency={workers}",
+    ]  # fmt: skip
+
+
 def driver_loop(urls, workers):
     features = runpy.run_path(str(ROOT / "selenium/crawl.py"))["UNWANTED_FEATURES"]
     arguments = [*CHROME_ARGS, f"--disable-features={features}"]  # the same Chrome as ours
@@ -106,6 +116,12 @@ ALL = {
         "asyncio --with resume,export",
         template("asyncio", "--with", "resume,export"),
     ),
+    "asyncio-check": (
+        "asyncio --with fast,check",
+        template("asyncio", "--with", "fast,check", "--check", "assets,anchors"),
+    ),
+    "asyncio-report": ("asyncio --with fast,report", template("asyncio", "--with", "fast,report")),
+    "lychee": ("lychee", lychee),
     "selenium": ("selenium", template("selenium")),
     "selenium-hybrid": ("selenium --with hybrid", template("selenium", "--with", "hybrid")),
     "selenium-threaded": ("selenium-threaded", template("selenium-threaded")),

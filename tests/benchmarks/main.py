@@ -7,6 +7,7 @@ from pathlib import Path
 
 import agreement
 import browsers
+import checking
 import contenders
 import cost
 import hybrid
@@ -30,6 +31,7 @@ SUITES = {
     "chrome": (browsers.chrome, NGINX_A + CHROME, ["crawlee-playwright"]),
     "hybrid": (hybrid.hybrid, NGINX_A + CHROME, ["crawlee-adaptive"]),
     "cluster": (speed.cluster, NGINX_AB, []),
+    "check": (checking.check, ["nginx-light", "python3.11-doc"], ["lychee"]),
     "links": (agreement.links, ["python3.11-doc", "sqlite3-doc", "apache2-doc"], []),
     "wget": (agreement.wget, [*NGINX_A, *CHROME, "wget"], []),
 }

@@ -16,6 +16,7 @@ import psutil
 
 ENV = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
 ENV["SE_AVOID_STATS"] = "true"
+FOUND_BROKEN_LINK = {"wget": 8, "wget2": 8, "lychee": 2}  # exit codes
 
 
 @dataclass
@@ -44,7 +45,7 @@ def run(command, site, limit=300, stdout=subprocess.DEVNULL, alone=False, keep_o
             )  # fmt: skip
         times = wait(process, limit)
         wall = time.perf_counter() - started
-        codes = (0, 8) if command[0] in ("wget", "wget2") else (0,)  # 8: a broken link
+        codes = (0, FOUND_BROKEN_LINK.get(Path(command[0]).name))
         if wall >= limit or process.returncode not in codes:
             why = f"over {limit} s" if wall >= limit else f"exit code {process.returncode}"
             tail = errors.read_text(errors="replace")[-2000:]
