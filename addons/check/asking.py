@@ -52,6 +52,8 @@ class Asker:
         host, answer = crawl.host_of(url), answer_of(probe)
         has_stalled = probe.status == 429 or probe.fault in ("timeout", "unreachable")
         self.stalls[host] = self.stalls[host] + 1 if has_stalled else 0
+        if answer.verdict and self.must_wait_long(url):
+            answer.fault = "postponed"  # a 503 that names its end is not known to last
         answer.only_head = method == "HEAD" and bool(answer.target or has_anchors(probe))
         if not probe.body or probe.too_large:
             return answer, None

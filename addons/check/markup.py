@@ -10,12 +10,15 @@ from addons import Page
 
 Links = dict[str, list[str]]  # each URL with its fragments; "" stands for a link that has none
 
-# Not `action` or `ping`, which take a POST. None is the text of a <style>.
-ATTRIBUTES = {
-    "href", "xlink:href", "src", "srcset", "imagesrcset", "poster", "data", "background",
-    "content", "style", None,
+# The attributes that name a file, by element. Not `action` or `ping`, which take a POST.
+FILES = {
+    "img": ("src", "srcset"), "source": ("src", "srcset"), "link": ("href", "imagesrcset"),
+    "video": ("src", "poster"), "object": ("data",), "area": ("href",), "meta": ("content",),
+    **dict.fromkeys(["script", "audio", "track", "embed", "iframe", "frame", "input"], ("src",)),
+    **dict.fromkeys(["image", "use"], ("href", "xlink:href")),
 }  # fmt: skip
 HINTS = {"preconnect", "dns-prefetch"}  # these name a host, and no file on it
+NAMESPACES = ("http://www.w3.org/1998/", "http://www.w3.org/1999/", "http://www.w3.org/2000/")
 UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')
 
 
@@ -29,19 +32,20 @@ def read(page: Page) -> tuple[Links, list[str], list[str] | None]:
     for element, attribute, href in page.tree.links():
         if inert and element in inert:
             continue
-        is_click = attribute == "href" and element.tag in ("a", "area")
-        if is_click:
+        if attribute == "href" and element.tag in ("a", "area"):
             hrefs[href] = None
-        if element.tag != "a" if is_click else names_a_file(element, attribute):
+        if names_a_file(element, attribute, href):
             embedded[href] = None
     files = list(by_url(page, [href for href in embedded if href.strip()[:1] not in ("", "#")]))
     return {url: [""] for url in files} | by_url(page, list(hrefs)), files, anchors_of(page)
 
 
-def names_a_file(element: Any, attribute: str | None) -> bool:
-    relations = set((element.attr("rel") or "").lower().split()) if element.tag == "link" else None
-    is_hint = relations and relations <= HINTS
-    return attribute in ATTRIBUTES and element.tag != "base" and not is_hint
+def names_a_file(element: Any, attribute: str | None, href: str) -> bool:
+    if attribute is None:  # it is in a <style>, where an @namespace only looks like a URL
+        return not href.startswith(NAMESPACES)
+    if element.tag == "link" and (relations := (element.attr("rel") or "").lower().split()):
+        return not HINTS.issuperset(relations)
+    return attribute == "style" or attribute in FILES.get(element.tag, ())
 
 
 def by_url(page: Page, hrefs: list[str]) -> Links:

@@ -10,29 +10,27 @@ import base64
 import hashlib
 from argparse import ArgumentParser
 from datetime import datetime, timezone
+from functools import partial
 from pathlib import Path
 
 import jinja2
 
 import crawl
 from addons import Addon
+from addons._lib import fail_on_broken
 from addons._lib.files import check_writable, replacing
 from addons.report.findings import Findings
 from addons.report.sections import map_sections
+from addons.report.text import natural
 
 TEMPLATE = Path(__file__).with_name("report.html")
-EXIT_BROKEN = 3
 
 
 class Report(Addon):
     def options(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--report", type=Path, default="report.html", metavar="FILE", help="(report.html)")
-        add(
-            "--fail-on-broken",
-            action="store_true",
-            help=f"exit with {EXIT_BROKEN} if a URL is broken or no page was read",
-        )
+        fail_on_broken.add_flag(parser)
 
     def setup(self) -> None:
         self.path: Path = self.args.report
@@ -41,28 +39,24 @@ class Report(Addon):
         self.store = self.run.open_store()
 
     def finish(self) -> None:
-        found = Findings(self.store, self.args.start_url)
+        found = Findings(self.store, self.args.start_url, self.run.tables)
         parts = self.template.generate(
             found=found,
             site_map=map_sections(found.rows.values()),
             host=self.run.host,
             start_url=self.args.start_url,
             written=datetime.now(timezone.utc),
+            checked=getattr(self.args, "check", ()),
             ignored=sorted(crawl.IGNORED_EXTENSIONS),
         )
         with replacing(self.path) as file:
             file.writelines(parts)
         crawl.warn(f"Report written to {self.path}")
 
-        if self.args.fail_on_broken and (reason := reason_to_fail(found)):
+        reason = fail_on_broken.reason_to_fail(found.pages_read, len(found.judged("broken")))
+        if reason and self.args.fail_on_broken and "check" not in self.args:  # else that decides
             crawl.warn(f"--fail-on-broken: {reason}.")
-            self.run.exit_code = self.run.exit_code or EXIT_BROKEN
-
-
-def reason_to_fail(found: Findings) -> str:
-    if broken := found.counts["error"]:
-        return "1 URL is broken" if broken == 1 else f"{broken} URLs are broken"
-    return "" if found.counts["visit"] else "no page was read"
+            self.run.exit_code = self.run.exit_code or fail_on_broken.EXIT_BROKEN
 
 
 def load_template() -> jinja2.Template:
@@ -70,6 +64,9 @@ def load_template() -> jinja2.Template:
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {"csp_hash": csp_hash, "number": "{:,}".format}
+    environment.filters["in_order"] = partial(sorted, key=natural)
+    environment.globals["style"] = TEMPLATE.with_suffix(".css").read_text("utf-8")
+    environment.globals["script"] = TEMPLATE.with_suffix(".js").read_text("utf-8")
     return environment.from_string(TEMPLATE.read_text("utf-8"))
 
 

@@ -7,74 +7,23 @@ links past that knowledge and keeps only those to broken URLs, so the others cos
 from __future__ import annotations
 
 import heapq
-import re
 import statistics
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
+from typing import TYPE_CHECKING
 
 import crawl
 from addons._lib.urls import origin_of
+from addons.report.entries import Broken, Chain, External, Row
+from addons.report.text import natural, printable, readable, title_of
 
 if TYPE_CHECKING:
-    from addons import Store
+    from addons import Store, Table
 
-MAX_TITLE = 200
 SLOWEST = 10
 
 
-@dataclass(slots=True)
-class Row:
-    """A finished URL, without its links."""
-
-    url: str
-    outcome: str
-    note: str
-    status: int | None
-    depth: int
-    referrer: str
-    milliseconds: int
-    title: str
-
-    @property
-    def result(self) -> str:
-        return self.note or f"HTTP {self.status}"
-
-
-@dataclass(slots=True)
-class Chain:
-    """A URL that redirects. `end` is empty if the crawl could not follow it to a URL."""
-
-    hops: list[tuple[str, int]]
-    end: str
-    outcome: str = ""  # of the end: a row's outcome, or "unchecked"
-    result: str = ""
-
-
-@dataclass(slots=True)
-class Broken:
-    row: Row
-    # For each linking page, the URLs that it links to: this one, or those that redirect to it.
-    sources: dict[str, list[str]] = field(default_factory=dict)
-    entry: str = ""  # the URL whose redirect brought the crawl here, if one did
-
-    @property
-    def is_parent_folder(self) -> bool:
-        url = self.entry or self.row.url
-        return url.endswith("/") and self.row.referrer.startswith(url)
-
-
-@dataclass(slots=True)
-class External:
-    url: str
-    source: str  # a page that links to it, or else where the crawl found it
-    via: str = ""  # the redirect that this page links to, if the link is not direct
-    pages: int = 0
-
-
 class Findings:
-    def __init__(self, store: Store, start_url: str) -> None:
+    def __init__(self, store: Store, start_url: str, tables: dict[str, Table]) -> None:
         self.counts = store.counts()
         self.rejected = Counter(url["reason"] for url in store.urls("rejected"))
         self.external = {
@@ -87,6 +36,12 @@ class Findings:
         self.read_pages(store)
         self.trace_redirects(store)
         self.read_links(store)
+        if "broken" in tables:
+            self.take_verdicts(tables["broken"])
+        self.outcomes = Counter(row.outcome for row in self.rows.values())
+        self.pages_read = self.outcomes["visit"] + self.outcomes["scrape"]
+        self.unchecked = unchecked_urls(store, tables.get("unchecked"))
+        self.changes = changed_urls(tables["changes"]) if "changes" in tables else None
         # The start URL's own origin will not do: http:// often redirects to https://.
         origins = Counter(map(origin_of, self.rows or [start_url]))
         self.origin = origins.most_common(1)[0][0]
@@ -94,15 +49,16 @@ class Findings:
     # ---- Gathering ----
 
     def read_pages(self, store: Store) -> None:
-        columns = "url, outcome, note, status, depth, referrer, elapsed, data, hops, target"
+        columns = "url, outcome, fault, note, status, depth, referrer, elapsed, data, hops, target"
         for page in store.pages(columns):
             url, note = page["url"], printable(page["note"])
+            outcome = "scrape" if page["fault"] == "scrape" else page["outcome"]
             self.rows[url] = row = Row(
-                url, page["outcome"], note, page["status"], page["depth"], page["referrer"],
+                url, outcome, note, page["status"], page["depth"], page["referrer"],
                 round(page["elapsed"] * 1000), title_of(page["data"]),
             )  # fmt: skip
             if row.outcome == "error":
-                self.broken[url] = Broken(row)
+                self.broken[url] = Broken(url, note, row=row)
             if page["hops"]:
                 # With no target, the chain was cut short, as its note says, or it came back.
                 end = page["target"] or ("" if "redirects" in note else url)
@@ -123,7 +79,8 @@ class Findings:
             middle = [url for url, _ in chain.hops[1:] if url not in self.rows]
             self.leads_to |= dict.fromkeys([first, *middle], chain.end)
             broken = self.broken.get(chain.end)
-            if broken and not broken.entry and broken.row.referrer == self.rows[first].referrer:
+            is_same_visit = broken and self.rows[chain.end].referrer == self.rows[first].referrer
+            if broken and is_same_visit and not broken.entry:
                 broken.entry = first
 
     def read_links(self, store: Store) -> None:
@@ -142,6 +99,22 @@ class Findings:
                     external.source, external.via = page["url"], "" if end in links else links[0]
                 external.pages += 1
 
+    def take_verdicts(self, table: Table) -> None:
+        """Let `check` say what is broken: it knows more links, and tells dead from blocked."""
+        failed, self.broken = self.broken, {}
+        for broken in failed.values():
+            self.rows[broken.url].outcome, broken.sources = "skip", {}
+        for link, verdict, reason, source in (map(str, row) for row in table.rows()):
+            end = self.destination(link) if self.destination(link) in failed else link
+            if end not in self.broken:
+                self.broken[end] = failed.get(end) or Broken(link, printable(reason))
+            broken = self.broken[end]
+            broken.verdict = verdict
+            if broken.row:
+                broken.row.outcome = "error" if verdict == "broken" else verdict
+            if source in self.rows:
+                broken.sources.setdefault(source, []).append(link)
+
     def destination(self, url: str) -> str:
         """Return where a link ends. Chains join if one run goes on where another had to stop."""
         passed = set()
@@ -152,24 +125,31 @@ class Findings:
 
     # ---- Views for the template ----
 
-    def broken_urls(self) -> list[Broken]:
-        return sorted(self.broken.values(), key=lambda url: (-len(url.sources), url.row.url))
+    def judged(self, verdict: str) -> list[Broken]:
+        """Return the URLs that are "broken" or "unverified", the most linked first."""
+        urls = (broken for broken in self.broken.values() if broken.verdict == verdict)
+        return sorted(urls, key=lambda broken: (-len(broken.sources), natural(broken.url)))
 
     def pages_to_fix(self) -> int:
-        return len({page for broken in self.broken.values() for page in broken.sources})
+        return len({page for broken in self.judged("broken") for page in broken.sources})
+
+    def scrape_failures(self) -> list[Row]:
+        rows = (row for row in self.rows.values() if row.outcome == "scrape")
+        return sorted(rows, key=lambda row: natural(row.url))
 
     def redirects(self) -> list[Chain]:
         """Return the chains: those that end in an error first, then the longest."""
-        return sorted(self.chains, key=lambda c: (c.outcome != "error", -len(c.hops), c.hops[0][0]))
+        by_url = sorted(self.chains, key=lambda chain: natural(chain.hops[0][0]))
+        return sorted(by_url, key=lambda chain: (chain.outcome != "error", -len(chain.hops)))
 
     def external_hosts(self) -> list[tuple[str, list[External]]]:
         hosts = defaultdict(list)
-        for link in sorted(self.external.values(), key=lambda link: (-link.pages, link.url)):
+        for link in sorted(self.external.values(), key=lambda one: (-one.pages, natural(one.url))):
             hosts[crawl.host_of(link.url)].append(link)
-        return sorted(hosts.items(), key=lambda host: (-len(host[1]), host[0]))
+        return sorted(hosts.items(), key=lambda host: (-len(host[1]), natural(host[0])))
 
     def visits(self) -> list[Row]:
-        return [row for row in self.rows.values() if row.outcome == "visit"]
+        return [row for row in self.rows.values() if row.outcome in ("visit", "scrape")]
 
     def slowest(self) -> list[Row]:
         return heapq.nlargest(SLOWEST, self.visits(), key=lambda row: row.milliseconds)
@@ -192,23 +172,19 @@ class Findings:
         return readable(url.removeprefix(self.origin) if url.startswith(f"{self.origin}/") else url)
 
 
-def title_of(data: dict[str, Any]) -> str:
-    title = data.get("title") or ""  # scrape() and --select can put anything there
-    words = " ".join(map(str, title if isinstance(title, list) else [title])).split()
-    text = printable(" ".join(words))
-    return text if len(text) <= MAX_TITLE else text[:MAX_TITLE] + "…"
+def unchecked_urls(store: Store, table: Table | None) -> list[tuple[str, str, str]]:
+    """Return each URL that was never requested, with the reason and a page that links to it."""
+    rows = (map(str, row) for row in table.rows()) if table else []
+    found = {url: (url, reason, source) for url, reason, source in rows}
+    for kind in "rejected", "pending":
+        found |= {
+            u["url"]: (u["url"], u["reason"] or kind, u["referrer"]) for u in store.urls(kind)
+        }
+    return [found[url] for url in sorted(found, key=natural)]
 
 
-def printable(text: str) -> str:
-    """Replace control characters, some of which could reverse the text around them."""
-    return crawl.CONTROLS.sub("\ufffd", text)
-
-
-def readable(url: str) -> str:
-    """Show escaped letters as letters: `caf%C3%A9` is `café`. ASCII and invisible ones stay."""
-
-    def letters(escaped: re.Match[str]) -> str:
-        text = unquote(escaped[0], errors="surrogateescape")
-        return text if text.isprintable() else escaped[0]
-
-    return re.sub(r"(?:%[89A-Fa-f][0-9A-Fa-f])+", letters, url) if "%" in url else url
+def changed_urls(table: Table) -> dict[str, list[str]]:
+    urls = defaultdict(list)
+    for url, change in (map(str, row) for row in table.rows()):
+        urls[change].append(url)
+    return {change: sorted(urls[change], key=natural) for change in sorted(urls)}

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from addons.report.findings import Row, readable
+from addons.report.entries import Row
+from addons.report.text import readable
 
 MAX_SECTIONS = 12
 MAX_DEPTH = 6  # deeper pages share this column
@@ -31,7 +32,7 @@ class SiteMap:
 
 
 def map_sections(finished: Iterable[Row]) -> SiteMap:
-    rows = [row for row in finished if row.outcome != "skip"]
+    rows = [row for row in finished if row.outcome in ("visit", "scrape", "error")]
     names = section_names([row.url for row in rows])
     ranked = [name for name, _ in Counter(names).most_common()]
     if len(ranked) > MAX_SECTIONS:
@@ -44,7 +45,7 @@ def map_sections(finished: Iterable[Row]) -> SiteMap:
         else:
             section.depths[min(row.depth, MAX_DEPTH)] += 1
 
-    deepest = max((row.depth for row in rows if row.outcome == "visit"), default=0)
+    deepest = max((row.depth for row in rows if row.outcome != "error"), default=0)
     columns = [str(depth) for depth in range(min(deepest, MAX_DEPTH) + 1)]
     if deepest > MAX_DEPTH:
         columns[-1] += "+"

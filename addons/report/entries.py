@@ -1,0 +1,57 @@
+"""The entries of the report's lists."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Row:
+    """A finished URL, without its links."""
+
+    url: str
+    outcome: str  # that of its line, or "unverified", or "scrape" if only scrape() failed
+    note: str
+    status: int | None
+    depth: int
+    referrer: str
+    milliseconds: int
+    title: str
+
+    @property
+    def result(self) -> str:
+        return self.note or f"HTTP {self.status}"
+
+
+@dataclass(slots=True)
+class Chain:
+    """A URL that redirects. `end` is empty if the crawl could not follow it to a URL."""
+
+    hops: list[tuple[str, int]]
+    end: str
+    outcome: str = ""  # of the end: a row's outcome, or "unchecked"
+    result: str = ""
+
+
+@dataclass(slots=True)
+class Broken:
+    """A URL that is broken or unverified."""
+
+    url: str
+    reason: str
+    verdict: str = "broken"
+    row: Row | None = None  # if the crawl itself requested it
+    # For each linking page, the URLs that it links to: this one, or those that redirect to it.
+    sources: dict[str, list[str]] = field(default_factory=dict)
+    entry: str = ""  # the URL whose redirect brought the crawl here, if one did
+
+    @property
+    def is_parent_folder(self) -> bool:
+        url = self.entry or self.url
+        return bool(self.row and url.endswith("/") and self.row.referrer.startswith(url))
+
+
+@dataclass(slots=True)
+class External:
+    url: str
+    source: str  # a page that links to it, or else where the crawl found it
+    via: str = ""  # the redirect that this page links to, if the link is not direct
+    pages: int = 0
