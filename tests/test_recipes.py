@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import CHROME, HTTP, ROOT, TEMPLATES, on, paste
+from support import CHROME, HTTP, ROOT, TEMPLATES, links, on, paste, reply
 
 RECIPES = ROOT / "docs/recipes"
 
@@ -75,18 +75,28 @@ def test_find_word(crawl, demo):
     assert run.err == f"Autumn is on: {demo.url}shop/sweet-pea.html\n"
 
 
-@pytest.mark.parametrize("code", [3, 0])
-def test_check_links(crawl, code):
-    crawl.copy(addons=True)
+@pytest.mark.parametrize("has_faults", [True, False])
+def test_check_links(crawl, serve, dead_url, has_faults):
+    other = serve({"/": "", "/guide": reply(status=403), "/closed": reply(status=410)})
     built = shutil.copytree(ROOT / "tests/demo_site/www", crawl.folder / "built")
-    if code == 0:
-        (built / "summer-sale.html").write_text("Mended.")
+    about = re.sub(r"https://\w+\.example", other.url, (built / "about.html").read_text())
+    faults = [f"{other.url}/gone", f"{other.url}/closed", f"{dead_url}/", "/prices.pdf"]
+    faults += ["/shop/#nowhere", "/about.html#nowhere"]
+    planted = links(*faults) + "<img src=/logo.png><link rel=stylesheet href=/print.css>"
+    (built / "about.html").write_text(about + planted * has_faults)
+    for missing in "summer-sale.html", "shop/sowing-chart.pdf":
+        (built / missing).write_text("Mended.")
+
+    crawl.copy(addons=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     env = crawl.env | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    command = ["sh", RECIPES / "check_links.sh", built, str(port)]
-    assert subprocess.run(command, cwd=crawl.script.parent, env=env, timeout=99).returncode == code
-    assert "summer-sale.html" in (crawl.script.parent / "report.html").read_text()
+    command, home = ["sh", RECIPES / "check_links.sh", built, str(port)], crawl.script.parent
+    run = subprocess.run(command, cwd=home, env=env, timeout=99, capture_output=True, text=True)
+    found = re.findall(rf"^broken (?:http://127.0.0.1:{port})?(\S+)", run.stdout, re.M)
+    assert sorted(found) == sorted([*faults, "/logo.png", "/print.css"] * has_faults)
+    assert run.returncode == 3 * has_faults
+    assert ("8 broken URLs" in (home / "report.html").read_text()) == has_faults
 
 
 @pytest.mark.skipif(not shutil.which("geckodriver"), reason="needs Firefox and geckodriver")

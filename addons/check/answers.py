@@ -14,7 +14,7 @@ class Answer:
     target: str = ""  # where it redirects
     names_fragment: bool = False  # whether that redirect has a fragment of its own
     sets_cookie: bool = False
-    only_head: bool = False  # whether a GET might tell more: it is a redirect, or has anchors
+    is_partial: bool = False  # it is the redirect of a HEAD, or a page whose anchors are unread
 
     @property
     def verdict(self) -> str:

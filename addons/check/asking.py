@@ -21,13 +21,15 @@ if TYPE_CHECKING:
 RETRY_PAUSES = (1, 2)  # seconds
 MAX_WAIT = 60  # seconds; a host that asks for longer is left alone
 MAX_STALLS = 5  # after so many URLs in a row that time out or get a 429, so is that host
-MAX_PAGE_BYTES = 16 * 2**20
+MAX_PAGE_BYTES = 32 * 2**20
 ACCEPT = {"Accept": "text/html,*/*;q=0.8"}  # some sites answer 404 unless HTML is asked for
 
 
 @dataclass
 class Probe(Download):
+    method: str = "GET"
     is_foreign: bool = False
+    is_read: bool = False
 
 
 class Asker:
@@ -42,22 +44,23 @@ class Asker:
         """Return the answer and any anchors. Raise Postpone if a rule or a limit forbids it."""
         if reason := self.objection(url):
             return Answer(fault="not requested", note=f"not requested: {reason}"), None
-        probe = self.request(url, method, for_anchors)
-        if method == "HEAD" and answer_of(probe).verdict and not self.must_wait_long(url):
-            probe = self.request(url, method := "GET", for_anchors)  # many servers get HEAD wrong
-        tries = 1
-        while (pause := pause_before_retry(probe, tries)) and not self.must_wait_long(url):
-            probe, tries = self.request(url, "GET", for_anchors, pause), tries + 1
-
+        probe = self.persist(url, method, for_anchors)
         host, answer = crawl.host_of(url), answer_of(probe)
         has_stalled = probe.status == 429 or probe.fault in ("timeout", "unreachable")
         self.stalls[host] = self.stalls[host] + 1 if has_stalled else 0
-        if answer.verdict and self.must_wait_long(url):
-            answer.fault = "postponed"  # a 503 that names its end is not known to last
-        answer.only_head = method == "HEAD" and bool(answer.target or has_anchors(probe))
-        if not probe.body or probe.too_large:
+        if probe.status >= 500 and self.must_wait_long(url):
+            answer.fault = "postponed"  # a failure that names its end is not known to last
+        if not probe.is_read or probe.too_large or probe.fault:
             return answer, None
         return answer, anchors_of(Page(url, html=decode(probe.body, probe.content_type)))
+
+    def persist(self, url: str, method: str, for_anchors: bool) -> Probe:
+        probe, tries = self.request(url, method, for_anchors), 1
+        if method == "HEAD" and answer_of(probe).verdict and not self.must_wait_long(url):
+            probe = self.request(url, "GET", for_anchors)  # many servers get HEAD wrong
+        while (pause := pause_before_retry(probe, tries)) and not self.must_wait_long(url):
+            probe, tries = self.request(url, "GET", for_anchors, pause), tries + 1
+        return probe
 
     def objection(self, url: str) -> str:
         if self.run.is_internal(url):
@@ -84,10 +87,12 @@ class Asker:
                 list(chunks)  # there are none, but the connection is kept only if it is read out
             elif for_anchors and has_anchors(file):
                 self.client.keep_body(file, chunks, MAX_PAGE_BYTES)
+                probe.is_read = True
 
-        probe = Probe(url, request_headers=ACCEPT, is_foreign=not self.run.is_internal(url))
+        is_foreign = not self.run.is_internal(url)
+        probe = Probe(url, request_headers=ACCEPT, method=method, is_foreign=is_foreign)
         pause = max(pause, self.wait_for(url))
-        self.client.request(probe, receive, method=method, pause=pause, anonymous=probe.is_foreign)
+        self.client.request(probe, receive, method=method, pause=pause, anonymous=is_foreign)
         if (seconds := retry_after(probe.status, probe.headers)) > max(self.wait_for(url), 0):
             self.not_before[crawl.host_of(url)] = self.run.clock() + seconds
         return probe
@@ -109,7 +114,8 @@ def has_anchors(file: Download) -> bool:
 def answer_of(probe: Probe) -> Answer:
     location = probe.headers.get("location", "")
     if probe.status not in (301, 302, 303, 307, 308) or not location:
-        return Answer(probe.status, probe.fault, probe.note)
+        is_unread = has_anchors(probe) and not probe.is_read
+        return Answer(probe.status, probe.fault, probe.note, is_partial=is_unread)
     target = crawl.resolve(crawl.escape(location, crawl.NOT_ASCII, "latin-1"), probe.url)
     if not target:
         return Answer(200)  # it hands over to another program, as with mailto:
@@ -118,4 +124,5 @@ def answer_of(probe: Probe) -> Answer:
         target=target,
         names_fragment="#" in location,
         sets_cookie="set-cookie" in probe.headers,
+        is_partial=probe.method == "HEAD",
     )

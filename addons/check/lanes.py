@@ -30,7 +30,7 @@ class Lanes:
         """Threads make the requests. Only this one changes the survey and the store."""
         for link in self.survey.fragments:
             self.advance(link)
-        if self.questions:
+        if self.questions and not self.run.quiet:
             crawl.warn(f"URLs to check: {len(self.questions)}")
         try:
             for host in list(self.lanes):

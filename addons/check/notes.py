@@ -87,8 +87,8 @@ class Notes:
 def answer_of(page: dict[str, Any]) -> Answer:
     """Turn a line of the crawl into an answer."""
     if page["outcome"] == "error" and page["fault"] != "scrape":
-        is_by_status = page["fault"] or not 200 <= (page["status"] or 200) < 300
-        return Answer(page["status"] or 0, page["fault"] if is_by_status else "other", page["note"])
+        status = page["status"] or 0
+        return Answer(status, page["fault"] or ("" if status >= 300 else "unknown"), page["note"])
     # Of a redirect to a file, which the crawl doesn't follow, only the note has the target.
     to_file = page["hops"] and crawl.resolve(page["note"].removeprefix("redirects to "))
     return Answer(200, target=page["target"] or to_file or "")

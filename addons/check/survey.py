@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+import crawl
 from addons.check.answers import NO_CONNECTION, Answer
 from addons.check.markup import is_met, normal_fragment
 from addons.check.notes import Notes
@@ -55,7 +56,8 @@ class Survey:
         for url in self.fragments.keys() & self.starting_points:
             del self.starting_points[url]
         self.fragments |= {url: {""} for url in self.starting_points}
-        self.crawls_own = {*self.fragments, *(answer.target for answer in self.crawled.values())}
+        targets = (answer.target for answer in self.crawled.values())
+        self.offered = {*self.fragments, *targets}  # the URLs that the crawl has come across
 
     # ---- Which links count ----
 
@@ -72,10 +74,11 @@ class Survey:
     def kind_of(self, url: str) -> str:
         if not self.run.is_internal(url):
             return "external"
-        is_page = url in self.crawls_own and self.run.reader.is_crawlable(url)
-        return (
-            "pages" if url in self.crawled or (is_page and url not in self.embedded) else "assets"
-        )
+        if url in self.crawled:
+            return "pages"
+        # A page that the crawl chose not to follow is not ours to request either.
+        is_page = url in self.offered and self.run.reader.is_crawlable(url)
+        return "pages" if is_page and url not in self.embedded else "assets"
 
     def trail(self, link: str) -> list[str]:
         """Return a link and its redirects' targets as far as known, or [] to leave it alone."""
@@ -104,9 +107,9 @@ class Survey:
         if not (answer := self.answers.get(url)):
             method = "GET" if for_anchors and self.run.reader.is_crawlable(url) else "HEAD"
         elif answer.verdict or answer.target:  # a HEAD's redirect may have led us astray
-            url, method = next((hop for hop in trail if self.answers[hop].only_head), ""), "GET"
+            url, method = next((hop for hop in trail if self.answers[hop].is_partial), ""), "GET"
         else:
-            url, method = url if for_anchors and answer.only_head else "", "GET"
+            url, method = url if for_anchors and answer.is_partial else "", "GET"
         if not url or url in self.excuses or self.kind_of(url) == "pages":
             return None
         return Question(link, url, method, for_anchors)
@@ -154,12 +157,15 @@ class Survey:
             found = Finding(link, verdict, reason)
             yield from ((fragment, found) for fragment in self.wanted_fragments(link))
         elif self.anchors_matter(trail) and (anchors := self.notes.anchors(trail[-1])) is not None:
-            # Scripts may make an anchor, so only a page of the crawl proves that it is missing.
-            verdict = "broken" if trail[-1] in self.crawled else "unverified"
+            verdict = "unverified" if self.may_get_anchors(trail[-1]) else "broken"
             reason = at_end_of(trail, "missing anchor")
             for fragment in self.wanted_fragments(link):
                 if not is_met(fragment, anchors):
                     yield fragment, Finding(f"{link}#{normal_fragment(fragment)}", verdict, reason)
+
+    def may_get_anchors(self, url: str) -> bool:
+        """Return whether a page's scripts, which we did not run, are likely to add anchors."""
+        return url not in self.crawled and (crawl.HAS_BROWSER or not self.run.is_internal(url))
 
     def verdict(self, trail: list[str], is_offline: bool) -> tuple[str, str]:
         url, answer, question = trail[-1], self.answers.get(trail[-1]), self.question(trail[0])

@@ -8,4 +8,4 @@ server=$!
 trap 'kill $server' EXIT
 
 # retry also covers the moment that the server needs to start.
-python crawl.py "http://127.0.0.1:$port/" --with retry,report --fail-on-broken
+python crawl.py "http://127.0.0.1:$port/" --with retry,check,report --fail-on-broken

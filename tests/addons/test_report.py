@@ -1,12 +1,15 @@
 """The report, written by the real scripts and read in a real browser."""
 
+import base64
 import os
+import re
 import shutil
 import signal
 
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 from support import POLICY, hang, links, on, redirect, reply, slow, wait_until
@@ -42,12 +45,17 @@ class Report:
         script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
         return [" ".join(text.split()) for text in self.browser.execute_script(script, css)]
 
-    def broken(self):
+    def search(self, text):
+        self.find("#search").send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+        return self.texts("#rows .label")
+
+    def broken(self, section="#broken"):
         """Return each broken URL with its linking pages, or else with where it came from."""
-        rows = [f"#broken .rows > li:nth-child({n + 1})" for n in range(len(self.subjects()))]
+        subjects = self.texts(f"{section} .subject")
+        rows = [f"{section} .rows > li:nth-child({n + 1})" for n in range(len(subjects))]
         return {
             url: self.texts(f"{row} .sources li") or self.texts(f"{row} .sources")[0]
-            for url, row in zip(self.subjects(), rows, strict=True)
+            for url, row in zip(subjects, rows, strict=True)
         }
 
     def subjects(self):
@@ -194,7 +202,7 @@ def test_a_larger_site(crawl, serve, read_report):
     crawl(site, "--with=report,metadata")
     report = read_report()
 
-    assert report.broken() == {"/gone": sorted(pages)}
+    assert report.broken() == {"/gone": list(pages)}  # /docs/2 comes before /docs/10
     folded = report.find("#broken .more li")
     assert not folded.is_displayed()
     report.find("#broken summary").click()
@@ -270,6 +278,193 @@ def test_a_title_that_is_no_string(crawl, serve, read_report):
     crawl.edit('page.data["title"] = ["\\ud800", 7, "x" * 999]')
     crawl(serve({"/": ""}), "--with=report")
     assert read_report().texts("#slowest bdi") == ["\\ud800 7 " + "x" * 196 + "…"]
+
+
+@pytest.mark.chrome
+def test_back_keeps_the_filter_the_sort_and_the_open_folds(crawl, serve, read_report):
+    gone = [f"/gone-{n}" for n in range(70)]
+    pages = {f"/post-{n}": links("/gone-0") for n in range(9)}
+    crawl(serve({"/": links(*pages, *gone, "/lost"), **pages}), "--with=report")
+    report = read_report()
+    report.find("#broken .sources summary").click()
+    report.find("nav a").click()  # this adds an entry to the history
+    Select(report.find("#outcome")).select_by_visible_text("Broken")
+    report.search("gone")
+    for _ in range(2):
+        report.find("[data-key=label] button").click()
+    report.find("#next").click()
+    assert report.texts("#rows .label") == gone[19::-1]
+
+    report.find("#rows a").click()
+    assert report.browser.current_url.endswith("/gone-19")
+    report.browser.get_log("browser")  # which has the 404
+    report.browser.back()
+    assert report.texts("#rows .label") == gone[19::-1]
+    assert report.find("#count").text == "51–70 of 70"
+    assert report.find("#search").get_attribute("value") == "gone"
+    assert Select(report.find("#outcome")).first_selected_option.text == "Broken"
+    assert report.texts("th[aria-sort=descending]") == ["URL"]
+    assert report.texts("details[open] > summary") == ["7 more pages"]
+
+    report.browser.get("about:blank")
+    assert read_report().find("#count").text == "1–50 of 81"  # opened anew, it starts afresh
+
+
+@pytest.mark.chrome
+def test_search(crawl, serve, read_report):
+    titles = {
+        "/a": "What’s New in 3.11", "/b": "What’s New", "/caf%C3%A9": "Crème brûlée",
+        "/client": "An HTTP client", "/c": "200 ways — “quoted”", "/100%": "Odd",
+    }  # fmt: skip
+    site = serve({path: f"<title>{title}</title>" for path, title in titles.items()})
+    site.pages["/"] = links(*titles, "/gone")
+    crawl(site, "--with=report,metadata", "--workers=1")
+    report = read_report()
+    expected = {
+        "What's New": ["/b", "/a"], "what’s  new": ["/b", "/a"], "creme brulee": ["/café"],
+        "CRÈME": ["/café"], f"{site.url}/café": ["/café"], f"{site.url}/caf%C3%A9#x": ["/café"],
+        f"{site.host}/c": ["/c", "/café", "/client"], "200": ["/c"], "404": ["/gone"],
+        "http": ["/client", "/gone"], '- "quoted"': ["/c"], "127": [], "100%": ["/100%"], "%e9": [],
+    }  # fmt: skip
+    assert {query: report.search(query) for query in expected} == expected
+
+
+@pytest.mark.chrome
+@pytest.mark.parametrize(
+    "flag, listed",
+    [
+        ("--max-depth=1", ["/post-2 depth on /a", "/post-10 depth on /a"]),
+        ("--max-pages=2", ["/post-2 pending on /a", "/post-10 pending on /a"]),
+        ("--exclude=2$", ["/post-2 --exclude on /a"]),
+        ("--quiet", []),
+    ],
+)
+def test_unchecked_urls_qualify_the_banner(crawl, serve, read_report, flag, listed):
+    crawl(
+        serve({"/": links("a"), "/a": links("post-10", "post-2")}, ""), "--with=report,scope", flag
+    )
+    report = read_report()
+    assert report.texts("#unchecked li") == listed
+    banner = report.find("#verdict")
+    assert banner.get_attribute("class") == f"notice {'warning' if listed else 'visit'}"
+    assert bool(re.search(rf"{len(listed)} URLs? (was|were) not", banner.text)) == bool(listed)
+
+
+@pytest.mark.chrome
+@pytest.mark.parametrize("addons", ["report", "report,check"])
+def test_a_page_whose_scrape_fails_is_not_broken(crawl, serve, read_report, addons):
+    crawl.edit("1 / 0")
+    site = serve({"/": links("a", "gone"), "/a": ""})
+    run = crawl(site, f"--with={addons}", "--fail-on-broken", code=3)
+    assert "--fail-on-broken: 1 URL is broken." in run.err
+    report = read_report()
+    assert report.broken() == {"/gone": ["/"]}
+    assert report.find("#verdict").text.startswith("1 broken URL, linked from 1 page.")
+    assert report.find("#scrape-failed").text == "scrape() failed on 2 working pages."
+    assert report.texts("#scrape a") == ["/", "/a"]
+    assert "ZeroDivisionError" in report.find("#scrape .tag").text
+    assert report.texts("nav b")[:2] == ["2", "1"]
+    Select(report.find("#outcome")).select_by_visible_text("Broken")
+    assert report.texts("#rows .label") == ["/gone"]
+
+    site.pages["/gone"] = ""
+    crawl(site, f"--with={addons}", "--fail-on-broken")
+
+
+def contrast(element, behind):
+    """Return the contrast ratio by WCAG's formula, and whether the background is the darker."""
+
+    def light(color):
+        parts = [(int(part) / 255) ** 2.2 for part in re.findall(r"\d+", color)[:3]]
+        return 0.05 + 0.2126 * parts[0] + 0.7152 * parts[1] + 0.0722 * parts[2]
+
+    ink = light(element.value_of_css_property("color"))
+    paper = light(behind.value_of_css_property("background-color"))
+    return max(ink, paper) / min(ink, paper), paper < ink
+
+
+@pytest.mark.chrome
+def test_paging_printing_the_home_page_and_the_dark_theme(crawl, serve, read_report):
+    pages = {f"/post-{n}": links("/gone") for n in range(120)}
+    site = serve({"/": links(*pages, "/gone"), **pages})
+    crawl(site, "--with=report")
+    report = read_report()
+    browser = report.browser
+
+    for button in "#next", "#previous":
+        report.find(button).click()
+        top = browser.execute_script("return rows.getBoundingClientRect().top")
+        assert 0 <= top < 200
+
+    for place in "#broken .sources a", "#rows a[href$='/']":
+        assert report.find(place).text == "/"
+        assert report.find(place).size["width"] > 60
+
+    pdf = base64.b64decode(browser.execute_cdp_cmd("Page.printToPDF", {})["data"])
+    printed = re.findall(rb"/URI \(http://[^/]*(/post-\d+)\)", pdf)
+    assert {path.decode() for path in printed} == set(pages)
+    assert report.texts("details[open]") == []
+
+    pairs = [("h1", "body"), ("#broken a", "#broken"), ("#broken small", "#broken")]
+    pairs += [(css, css) for css in ("#verdict", "#search", "#rows .visit", ".heat1")]
+    for scheme in "dark", "light":
+        media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", media)
+        for text, behind in pairs:
+            ratio, is_dark = contrast(report.find(text), report.find(behind))
+            assert ratio > 4.5 and is_dark == (scheme == "dark"), text
+
+
+@pytest.mark.chrome
+def test_the_findings_of_check_are_shown_with_the_broken_pages(crawl, serve, read_report):
+    other = serve({"/blocked": reply(status=403)})
+    site = serve({
+        "/": links("a#nowhere", "gone", "members", "ignored", f"{other.url}/x") + "<img src=i.png>",
+        "/a": links("old", f"{other.url}/blocked", "#<b>") + "<img src=i.png><img src=no/i.png>",
+        "/old": redirect("/gone"),
+        "/members": reply(status=401),
+        "/robots.txt": reply("User-agent: *\nDisallow: /no/", type="text/plain"),
+    })  # fmt: skip
+    flags = "--with=report,check,robots", "--ignore-link=ignored", "--fail-on-broken"
+    assert crawl(site, *flags, code=3).err.count("--fail-on-broken") == 1
+    report = read_report()
+    assert report.broken() == {
+        "/gone": ["/", "/a via /old"],
+        "/i.png": ["/", "/a"],
+        "/a#nowhere": ["/"],
+        "/a#%3Cb%3E": ["/a"],
+        f"{other.url}/x": ["/"],
+    }
+    assert report.broken("#unverified") == {"/members": ["/"], f"{other.url}/blocked": ["/a"]}
+    assert report.texts("#unchecked li") == [
+        "/ignored --ignore-link on /",
+        "/no/i.png robots.txt on /a",
+    ]
+    assert report.find("#verdict").text == (
+        "5 broken URLs, linked from 2 pages. 2 URLs were not checked. 2 URLs could not be verified."
+    )
+    assert "not checked" not in report.find("#external").text
+    Select(report.find("#outcome")).select_by_visible_text("Unverified")
+    assert report.texts("#rows .label") == ["/members"]
+
+
+@pytest.mark.chrome
+def test_a_table_of_changes(crawl, serve, read_report):
+    crawl.write("changes.py", """
+        from addons import Addon, Table
+        class Changes(Addon):
+            def setup(self):
+                rows = [("p10", "new"), ("<b>", "removed"), ("p2", "new"), ("a", "changed")]
+                rows = [(self.args.start_url + path, change) for path, change in rows]
+                self.run.tables["changes"] = Table(["url", "change"], lambda: iter(rows))
+    """)  # fmt: skip
+    site = serve({"/": ""})
+    crawl(site, "--with=report,changes.py")
+    report = read_report()
+    assert report.texts("#changes .subject") == ["1 changed", "2 new", "1 removed"]
+    assert report.texts("#changes a") == ["/a", "/p2", "/p10", "/<b>"]
+    crawl(site, "--with=report")
+    assert read_report().texts("#changes") == []
 
 
 def test_a_sound_site_passes(crawl, serve, tmp_path):

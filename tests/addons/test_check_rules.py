@@ -1,0 +1,106 @@
+"""The rules of check by which it asks or doesn't, with no traffic and a clock that pretends."""
+
+import importlib
+import socket
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from support import load_script
+
+NAMES = {"site.test": "93.184.216.34", "other.test": "93.184.216.35", "intranet.test": "10.1.2.3"}
+
+
+@pytest.fixture
+def ask(monkeypatch):
+    """Return a function that puts URLs to an Asker, whose server gives these answers in turn."""
+
+    def look_up(host, port, plain=socket.getaddrinfo):
+        return plain(NAMES.get(host, host), port, flags=socket.AI_NUMERICHOST)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    load_script().parse_options(["http://site.test/", "--with=check"])
+
+    def ask(urls, *answers, site="http://site.test/"):
+        upcoming, requests, clock = list(answers or [200]), [], [0]
+
+        def request(probe, receive, method, pause, anonymous):
+            clock[0] += pause
+            requests.append((clock[0], method))
+            answer = upcoming.pop(0) if len(upcoming) > 1 else upcoming[0]
+            if isinstance(answer, str):
+                probe.end("error", answer, answer)
+            else:
+                probe.status, probe.headers = answer if isinstance(answer, tuple) else (answer, {})
+
+        run = SimpleNamespace(
+            options=SimpleNamespace(start_url=site), clock=lambda: clock[0], is_internal=site.__eq__
+        )
+        asking = importlib.import_module("addons.check.asking")
+        asker = asking.Asker(run, SimpleNamespace(request=request))
+        return [asker.ask(url, "HEAD", False)[0] for url in urls], requests
+
+    return ask
+
+
+PRIVATE = """127.0.0.1:8000 127.1 0x7f000001 2130706433 0.0.0.0 localhost LOCALHOST. app.localhost
+    10.0.0.1 172.16.0.1 192.168.1.1 169.254.0.7 100.64.0.1 [::1] [::] [fd00::1] [fe80::1]
+    [::ffff:10.0.0.1] intranet.test""".split()
+PUBLIC = "other.test 93.184.216.34 172.32.0.1 [2606:2800::1] localhost.test unknown.test".split()
+
+
+@pytest.mark.parametrize("site", ["http://site.test/", "http://known-to-a-proxy.test/"])
+def test_a_public_sites_link_to_a_private_address_is_not_requested(ask, site):
+    urls = [load_script().resolve(f"http://{host}/") for host in PRIVATE]
+    answers, requests = ask(urls, site=site)
+    assert {(a.verdict, a.note) for a in answers} == {
+        ("unverified", "not requested: a private address")
+    }
+    assert requests == []
+    assert len(ask([f"http://{host}/" for host in PUBLIC], site=site)[1]) == len(PUBLIC)
+
+
+@pytest.mark.parametrize("site", ["http://127.0.0.1:8000/", "http://intranet.test/"])
+def test_a_private_site_may_link_to_another(ask, site):
+    assert ask(["http://10.0.0.1/"], site=site)[1] == [(0, "HEAD")]
+
+
+URLS = [f"http://other.test/{n}" for n in range(7)]
+
+
+@pytest.mark.parametrize(
+    "answers, verdict, times",
+    [
+        ([404], "broken", [0, 0]),
+        ([503], "broken", [0, 0, 1, 3]),
+        ([500, 500, 500, 200], "", [0, 0, 1, 3]),
+        (["dropped"], "unverified", [0, 0, 1, 3]),
+        (["unreachable"], "unverified", [0, 0]),
+        ([(429, {"retry-after": "30"}), (429, {"retry-after": "20"}), 200], "", [0, 30, 50]),
+        ([(503, {"retry-after": "3600"})], "unverified", [0]),
+    ],
+)
+def test_when_a_failure_is_believed(ask, answers, verdict, times):
+    [answer], requests = ask(URLS[:1], *answers)
+    assert answer.verdict == verdict
+    assert requests == [(time, "GET" if n else "HEAD") for n, time in enumerate(times)]
+
+
+def test_retry_after_holds_for_the_hosts_next_url_too(ask):
+    _, requests = ask(URLS[:2], *[(429, {"retry-after": "10"})] * 4, 200)
+    assert [time for time, _ in requests] == [0, 10, 20, 30, 40]
+
+
+def test_a_host_that_asks_for_a_long_wait_is_left_alone(ask):
+    answers, requests = ask([*URLS, "http://third.test/"], (429, {"retry-after": "3600"}), 200)
+    assert [answer.verdict for answer in answers] == ["unverified"] * 7 + [""]
+    assert len(requests) == 2
+
+
+def test_a_host_that_keeps_timing_out_is_left_alone(ask):
+    answers, requests = ask(URLS, "timeout")
+    assert {answer.verdict for answer in answers} == {"unverified"}
+    assert len(requests) == 10
+    assert ask(URLS, *["timeout"] * 8, 200, "timeout", "timeout", 200)[0][-1].verdict == ""
