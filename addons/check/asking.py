@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,8 +11,9 @@ import crawl
 from addons import Download, Page, Postpone
 from addons._lib.retry_after import retry_after
 from addons._lib.text import decode
+from addons._lib.urls import origin_of
 from addons.check.addresses import is_off_limits
-from addons.check.answers import Answer
+from addons.check.answers import NO_CONNECTION, Answer
 from addons.check.markup import anchors_of
 
 if TYPE_CHECKING:
@@ -20,7 +21,9 @@ if TYPE_CHECKING:
 
 RETRY_PAUSES = (1, 2)  # seconds
 MAX_WAIT = 60  # seconds; a host that asks for longer is left alone
-MAX_STALLS = 5  # after so many URLs in a row that time out or get a 429, so is that host
+MAX_STALLS = (
+    5  # after so many URLs in a row with no connection, a timeout or a 429, so is that host
+)
 MAX_PAGE_BYTES = 32 * 2**20
 ACCEPT = {"Accept": "text/html,*/*;q=0.8"}  # some sites answer 404 unless HTML is asked for
 
@@ -39,15 +42,18 @@ class Asker:
         self.run, self.client = run, client
         self.not_before: dict[str, float] = {}  # by host, as Retry-After asks
         self.stalls: Counter[str] = Counter()  # by host
+        self.reached: set[str] = set()  # the origins that have answered
+        self.failures: dict[str, list[Answer]] = defaultdict(list)  # to connect, by origin
 
     def ask(self, url: str, method: str, for_anchors: bool) -> tuple[Answer, list[str] | None]:
         """Return the answer and any anchors. Raise Postpone if a rule or a limit forbids it."""
         if reason := self.objection(url):
             return Answer(fault="not requested", note=f"not requested: {reason}"), None
+        failures = self.failures[origin := origin_of(url)]
+        if len(failures) >= MAX_STALLS and origin not in self.reached:
+            return failures[-1], None  # with no connection, the path makes no difference
         probe = self.persist(url, method, for_anchors)
-        host, answer = crawl.host_of(url), answer_of(probe)
-        has_stalled = probe.status == 429 or probe.fault in ("timeout", "unreachable")
-        self.stalls[host] = self.stalls[host] + 1 if has_stalled else 0
+        self.keep_score(url, answer := answer_of(probe))
         if probe.status >= 500 and self.must_wait_long(url):
             answer.fault = "postponed"  # a failure that names its end is not known to last
         if not probe.is_read or probe.too_large or probe.fault:
@@ -61,6 +67,17 @@ class Asker:
         while (pause := pause_before_retry(probe, tries)) and not self.must_wait_long(url):
             probe, tries = self.request(url, "GET", for_anchors, pause), tries + 1
         return probe
+
+    def keep_score(self, url: str, answer: Answer) -> None:
+        host, origin = crawl.host_of(url), origin_of(url)
+        if answer.status:
+            self.reached.add(origin)
+        if answer.fault in (*NO_CONNECTION, "tls") and origin not in self.reached:
+            self.failures[origin].append(answer)
+        elif answer.status == 429 or answer.fault in ("timeout", "unreachable"):
+            self.stalls[host] += 1
+        else:
+            self.stalls[host] = 0
 
     def objection(self, url: str) -> str:
         if self.run.is_internal(url):

@@ -104,3 +104,14 @@ def test_a_host_that_keeps_timing_out_is_left_alone(ask):
     assert {answer.verdict for answer in answers} == {"unverified"}
     assert len(requests) == 10
     assert ask(URLS, *["timeout"] * 8, 200, "timeout", "timeout", 200)[0][-1].verdict == ""
+
+
+@pytest.mark.parametrize("fault", ["dns", "connect", "tls", "unreachable"])
+def test_a_server_that_never_took_a_connection_is_not_tried_for_each_url(ask, fault):
+    answers, requests = ask([*URLS, "https://other.test/"], *[fault] * 10, 200)
+    assert [answer.fault for answer in answers] == [fault] * 7 + [""]
+    assert len(requests) == 11
+
+
+def test_a_server_that_has_answered_is_tried_for_each_url(ask):
+    assert ask(URLS, 200, *["connect"] * 10, 200)[0][-1].verdict == ""
