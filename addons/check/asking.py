@@ -21,9 +21,7 @@ if TYPE_CHECKING:
 
 RETRY_PAUSES = (1, 2)  # seconds
 MAX_WAIT = 60  # seconds; a host that asks for longer is left alone
-MAX_STALLS = (
-    5  # after so many URLs in a row with no connection, a timeout or a 429, so is that host
-)
+MAX_STALLS = 5  # after so many URLs in a row that get no answer, or a 429, so is that host
 MAX_PAGE_BYTES = 32 * 2**20
 ACCEPT = {"Accept": "text/html,*/*;q=0.8"}  # some sites answer 404 unless HTML is asked for
 

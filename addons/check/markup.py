@@ -12,11 +12,13 @@ Links = dict[str, list[str]]  # each URL with its fragments; "" stands for a lin
 
 # The attributes that name a file, by element. Not `action` or `ping`, which take a POST.
 FILES = {
-    "img": ("src", "srcset"), "source": ("src", "srcset"), "link": ("href", "imagesrcset"),
     "video": ("src", "poster"), "object": ("data",), "area": ("href",), "meta": ("content",),
-    **dict.fromkeys(["script", "audio", "track", "embed", "iframe", "frame", "input"], ("src",)),
+    **dict.fromkeys(["img", "source", "audio", "track", "input"], ("src",)),
+    **dict.fromkeys(["script", "embed", "iframe", "frame"], ("src",)),
     **dict.fromkeys(["image", "use"], ("href", "xlink:href")),
 }  # fmt: skip
+# A URL may hold commas, but not end in one. The turbohtml for Python 3.10 misreads that.
+SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)[^,]*", re.ASCII)
 HINTS = {"preconnect", "dns-prefetch"}  # these name a host, and no file on it
 NAMESPACES = ("http://www.w3.org/1998/", "http://www.w3.org/1999/", "http://www.w3.org/2000/")
 UNSAFE_IN_FRAGMENT = re.compile(r'[^!-~]|["<>`]')
@@ -36,6 +38,10 @@ def read(page: Page) -> tuple[Links, list[str], list[str] | None]:
             hrefs[href] = None
         if names_a_file(element, attribute, href):
             embedded[href] = None
+    for element in page.tree.select(":is(img, source)[srcset], link[imagesrcset]"):
+        if element not in inert:
+            srcset = element.attr("srcset") or element.attr("imagesrcset") or ""
+            embedded |= dict.fromkeys(SRCSET_URL.findall(srcset))
     files = list(by_url(page, [href for href in embedded if href.strip()[:1] not in ("", "#")]))
     return {url: [""] for url in files} | by_url(page, list(hrefs)), files, anchors_of(page)
 
@@ -43,8 +49,8 @@ def read(page: Page) -> tuple[Links, list[str], list[str] | None]:
 def names_a_file(element: Any, attribute: str | None, href: str) -> bool:
     if attribute is None:  # it is in a <style>, where an @namespace only looks like a URL
         return not href.startswith(NAMESPACES)
-    if element.tag == "link" and (relations := (element.attr("rel") or "").lower().split()):
-        return not HINTS.issuperset(relations)
+    if element.tag == "link" and attribute == "href":
+        return not HINTS.issuperset((element.attr("rel") or "").lower().split())
     return attribute == "style" or attribute in FILES.get(element.tag, ())
 
 

@@ -211,19 +211,21 @@ def test_what_counts_as_a_link(crawl, serve):
     html = """<base href=/b/>
         <link rel=preconnect href=/no><link rel="DNS-Prefetch preconnect" href=/no>
         <link rel=icon href=icon><link rel=preload imagesrcset="wide 2x">
-        <script src=script></script>
+        <script src=script></script><link rev=made href=no@a.test>
         <img srcset="/i/w_200,h_100/a.jpg 1x, data:image/gif;base64,R0lG 2x," src="">
-        <picture><source srcset="one 1x,two 2x"></picture><iframe src=frame#x></iframe>
+        <picture><source srcset="one, two 2x,3 3x"></picture><iframe src=frame#x></iframe>
         <video src=video#t=5 poster=poster><track src=track></video><audio src=audio></audio>
         <object data=object></object><embed src=embed><map><area href=area></map>
         <svg><use href=sprite#x /><use href=#x /><image xlink:href=image /></svg>
         <style>@namespace url(http://www.w3.org/1999/xhtml); p {background: url(sheet)}</style>
         <p style="background: url('inline'); fill: url(#x)"><noscript><img src=noscript></noscript>
         <form action=/no></form><a ping=/no href=mailto:a@b.test></a><div href=/no src=/no></div>
-        <template><img src=/no><a href=/no.pdf></a></template><!-- <img src=/no> -->"""
+        <template><img src=/no srcset=/no><a href=/no.pdf></a></template><!-- <img src=/no> -->"""
     site = serve({"/": html}, FILE)
     run = crawl(site, "--with=check,export", "--check=assets,anchors")
-    names = "icon wide script one two frame video poster track audio object embed area sprite image"
+    names = (
+        "icon wide script one two 3 frame video poster track audio object embed area sprite image"
+    )
     wanted = [f"/b/{name}" for name in f"{names} sheet inline noscript".split()]
     assert sorted(site.paths) == sorted(["/", "/i/w_200,h_100/a.jpg", *wanted])
     assert (findings(run), table(crawl, "unchecked")[1:]) == ({}, [])
