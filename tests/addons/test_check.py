@@ -338,6 +338,25 @@ def test_no_secret_goes_to_another_host(crawl, serve):
         assert not {"cookie", "authorization", "x-key"} & {name.lower() for name in request.headers}
 
 
+@on("threadpool", "selenium")
+def test_behind_a_login(crawl, serve):
+    def log_in(handler):
+        handler.rfile.read(int(handler.headers["Content-Length"] or 0))
+        form = "<form method=post><input name=u><input name=p type=password><button>Go</button>"
+        (redirect("/", Set_Cookie="id=1") if handler.command == "POST" else reply(form))(handler)
+
+    def guarded(answer):
+        return lambda handler: (answer if handler.headers["Cookie"] else redirect("/in"))(handler)
+
+    html = links("lost.pdf", "fine.pdf", "delete/7.pdf")
+    site = serve({"/in": log_in, "/": guarded(reply(html)), "/fine.pdf": guarded(FILE)})
+    site.pages["/lost.pdf"] = guarded(reply(status=404))
+    flags = "--with=check,login", "--login-url=/in", "--username=u"
+    run = crawl(site, *flags, env={"CRAWL_PASSWORD": "p"})
+    assert findings(run) == {"/lost.pdf": "broken: HTTP 404"}
+    assert "/delete/7.pdf" not in site.paths
+
+
 def test_the_crawls_rules_hold_for_its_host(crawl, serve):
     site = serve({
         "/robots.txt": reply("User-agent: *\nDisallow: /no/", type="text/plain"),
