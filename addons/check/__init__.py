@@ -82,16 +82,16 @@ class Check(Addon):
             self.notes.keep_moved_to_anchor(page.url)
         if page.outcome == "visit" or page.fault == "scrape":
             links, embedded, anchors = page.extras.pop("check", None) or markup.read(page)
-            self.notes.keep_page(page.url, self.as_crawled(links, page), embedded, anchors)
+            self.notes.keep_page(page.url, self.as_crawled(links), embedded, anchors)
 
-    def as_crawled(self, links: markup.Links, page: Page) -> markup.Links:
-        """Return the links under the URLs that the crawl takes, with those that scrape() added."""
+    def as_crawled(self, links: markup.Links) -> markup.Links:
+        """Return the links under the URLs that the crawl takes."""
         taken: markup.Links = {}
         for url, fragments in links.items():
             new = self.run.rewrite(url)
             may_be_another_page = new != url and "?" in new  # as with --ignore-query
             taken.setdefault(new, []).extend([""] if may_be_another_page else fragments)
-        return {url: [""] for url in page.links} | taken
+        return taken
 
     # ---- After the crawl ----
 

@@ -48,7 +48,10 @@ class Notes:
         return any(self.store.get(EMBEDDED, page["url"]) is None for page in visits)
 
     def links(self) -> Iterator[tuple[str, Links]]:
-        return self.store.findings(LINKS)
+        """Yield each page's links, with those that scrape() or another add-on gave it."""
+        for page in self.store.pages("url, links"):
+            if (own := self.store.get(LINKS, page["url"])) is not None:
+                yield page["url"], {url: [""] for url in page["links"]} | own
 
     def embedded(self) -> set[str]:
         return {url for _, urls in self.store.findings(EMBEDDED) for url in urls}

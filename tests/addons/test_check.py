@@ -281,6 +281,30 @@ def test_chrome_looks_in_the_rendered_page(crawl, serve):
     assert findings(crawl(site, "--with=check")).keys() == {"/a#removed", "/late"}
 
 
+@on("selenium")
+def test_with_routes(crawl, serve):
+    script = (
+        "<script>if (location.hash == '#/b') document.write('<p id=b><img src=b.png>')</script>"
+    )
+    site = serve({"/": links("#/b", "#b") + script})
+    run = crawl(site, "--with=check,routes")
+    assert "broken /b.png (HTTP 404; linked from /#/b)" in run.out
+    assert findings(run).keys() == {"/b.png", "/#b"}
+
+
+@on("selenium")
+def test_with_hybrid(crawl, serve):
+    site = serve({"/": links("app#made", "#lost") + images("i.png")})
+    site.pages["/app"] = "<script>document.write('<a id=made href=gone>')</script>"
+    run = crawl(site, "--with=check,hybrid", "--render=/app")
+    assert findings(run).keys() == {"/#lost", "/i.png", "/gone"}
+
+
+def test_links_that_scrape_adds_are_judged_too(crawl, serve):
+    crawl.edit('page.enqueue("/gone")')
+    assert "broken /gone (HTTP 404; linked from /)" in crawl(serve({"/": ""}), "--with=check").out
+
+
 def test_redirects_lead_to_one_request_for_each_url(crawl, serve):
     other = serve({"/a": redirect("/end"), "/b": redirect("/end"), "/end": ""})
     site = serve({
