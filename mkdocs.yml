@@ -40,6 +40,7 @@ nav:
   - Installing: installing.md
   - Guides:
       - Scrape a shop into CSV: guides/shop.md
+      - Check a site's links in CI: guides/links.md
       - Crawl behind a login: guides/login.md
       - Crawl a JavaScript site: guides/javascript.md
       - Check a migration: guides/migration.md

@@ -84,8 +84,8 @@ def test_check_links(crawl, serve, dead_url, has_faults):
     faults += ["/shop/#nowhere", "/about.html#nowhere"]
     planted = links(*faults) + "<img src=/logo.png><link rel=stylesheet href=/print.css>"
     (built / "about.html").write_text(about + planted * has_faults)
-    for missing in "summer-sale.html", "shop/sowing-chart.pdf":
-        (built / missing).write_text("Mended.")
+    for mended in "summer-sale.html", "shop/leek.html":
+        (built / mended).write_text("<p id=sowing>")
 
     crawl.copy(addons=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
