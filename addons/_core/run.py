@@ -76,6 +76,10 @@ class Run(crawl.CrawlState):
         """Return the gap that the add-ons ask for, between them, before a request."""
         return self.pacer.gap(page)
 
+    def retry_pause(self, page: Page) -> float | None:
+        """Return in how many seconds the add-ons would repeat a request, or None."""
+        return max(self.hooks.ask("retry", page), default=None)
+
     def rejection(self, url: str, depth: int) -> str:
         """Return the add-ons' reason against a URL: the same in any order of loading."""
         return min((str(why) for why in self.hooks.ask("reject", url, depth) if why), default="")
