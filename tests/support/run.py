@@ -137,7 +137,8 @@ class Crawler:
         command = [sys.executable, self.script, *([url] if url else []), *self.flags, *flags]
         # httpx imports click and trio if it can, which is a third of a run's start. A copied
         # folder has neither; only Dask needs one.
-        lean = {} if "cluster" in str(flags) else {"PYTHONPATH": str(ROOT / "tests/support/absent")}
+        has_dask = "cluster" in str([*self.flags, *flags])
+        lean = {} if has_dask else {"PYTHONPATH": str(ROOT / "tests/support/absent")}
         # Files, not pipes: a pipe that nobody is reading would fill and stall the crawl.
         out, err = (self.folder / f".{name}{len(self.started)}" for name in ("out", "err"))
         with out.open("wb") as stdout, err.open("wb") as stderr:
