@@ -1,0 +1,172 @@
+"""Keep each answer, ask only for what changed, tell what did, and crawl again with no network.
+
+Run:
+    python crawl.py https://example.com --with cache,export
+    python crawl.py https://example.com --with cache,export --offline
+
+Needs: pip install turbohtml
+"""
+
+import re
+from argparse import ArgumentParser
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import crawl
+from addons import Addon, Download, Page, Postpone, Table, UsageError
+from addons._lib.files import check_writable
+from addons._lib.urls import segments_of
+from addons._lib.validators import conditions
+from addons.cache.answers import Answer, answers_in
+from addons.cache.changes import GONE, Changes
+from addons.cache.file import CacheFile
+from addons.cache.fingerprint import fingerprint
+
+PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
+
+
+@dataclass
+class Request:
+    """One request for a page in flight."""
+
+    page: Page
+    url: str
+    hops: int  # how many redirects led to it
+    stored: Answer | None
+    answers: list[Answer] = field(default_factory=list)
+
+
+class Cache(Addon):
+    parallel_scrape = True
+
+    def options(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("--cache", type=Path, default="cache.db", metavar="FILE", help="(cache.db)")
+        add("--offline", action="store_true", help="make no request: read the cache alone")
+
+    def setup(self) -> None:
+        path = self.args.cache
+        if self.args.offline and not path.is_file():
+            raise UsageError(f"--offline needs {path}, which is not there: run once without it")
+        check_writable(path, self.run.state_file)
+        CacheFile(path, self.run.host).close()  # held open, it would outlast a refused run
+        self.requests: dict[tuple[str, str], list[Request]] = {}  # by kind and first URL
+        self.lost_files: set[str] = set()  # such as sitemaps that could be read last time
+        if not self.args.offline:
+            self.run.open_store()
+            self.run.tables["changes"] = Table(["url", "change"], lambda: self.changes.rows())
+
+    @cached_property
+    def file(self) -> CacheFile:
+        return CacheFile(self.args.cache, self.run.host)
+
+    @cached_property
+    def changes(self) -> Changes:
+        return Changes(self.run, self.file)
+
+    def start(self) -> None:
+        if not self.args.offline:
+            self.changes.begin()
+
+    # ---- Around each request ----
+
+    def respond(self, page: Page) -> None:
+        stored = self.file.get(kind_of(page), page.url)
+        if stored and not stored.serves(page):
+            stored = None
+        if self.args.offline:
+            replay(stored, page)
+            return
+        is_for_chrome = crawl.HAS_BROWSER and not isinstance(page, Download)
+        if stored and stored.may_be_confirmed and not is_for_chrome:
+            page.request_headers |= conditions(stored.headers)
+        # What a retry repeats is forgotten.
+        key, hops = (kind_of(page), page.first_url), len(page.hops)
+        earlier = [request for request in self.requests.get(key, []) if request.hops < hops]
+        self.requests[key] = [*earlier, Request(page, page.url, hops, stored)]
+
+    def hold(self, page: Page) -> float:
+        if self.args.offline:  # only another add-on's own request can get this far
+            raise Postpone("--offline")
+        return 0
+
+    def downloaded(self, page: Page) -> None:
+        if not (request := self.request_for(page)):
+            return
+        if page.status == 304 and request.stored and request.stored.may_be_confirmed:
+            request.answers = [request.stored.confirmed(page.headers)]
+            request.answers[0].fill_in(page)
+        elif not self.is_login_form(page):
+            request.answers = answers_in(page, request.url, request.hops)
+        if page.status < 400 or page.status in GONE:
+            self.lost_files.discard(page.url)
+        if isinstance(page, Download) or page.first_url in self.run.visited:  # it gets no line
+            with self.file.transaction():
+                self.keep(kind_of(page), page.first_url)
+
+    def is_login_form(self, page: Page) -> bool:
+        """The form that `login` uses holds its tokens, and may hold the user's name."""
+        login_url = getattr(self.args, "login_url", None) or ""
+        is_there = page.url.partition("?")[0] == login_url.partition("?")[0]
+        return is_there and bool(PASSWORD_FIELD.search(page.body))
+
+    def answered(self, page: Page) -> None:
+        """Note the requests that got no answer, which downloaded() never sees."""
+        if not (request := self.request_for(page)) or request.answers:
+            return
+        if isinstance(page, Download):
+            if request.stored and request.stored.status == 200:
+                self.lost_files.add(page.url)  # unless downloaded() then finds it good
+        elif page.fault:
+            request.answers = answers_in(page, request.url, request.hops)
+
+    def request_for(self, page: Page) -> Request | None:
+        requests = self.requests.get((kind_of(page), page.first_url))
+        return requests[-1] if requests and requests[-1].page is page else None
+
+    def keep(self, kind: str, first_url: str) -> None:
+        for request in self.requests.pop((kind, first_url), []):
+            for answer in request.answers:
+                self.file.put(kind, answer)
+
+    # ---- What changed ----
+
+    def scrape(self, page: Page) -> None:
+        if not self.args.offline:
+            page.extras["fingerprint"] = fingerprint(page)
+
+    def record(self, page: Page) -> None:
+        """Only now are a page's answers kept: a try that was given up has left none."""
+        if self.args.offline:
+            return
+        if page.fault == "login":  # what it got in place of the page is not the page
+            self.requests.pop(("page", page.url), None)
+        with self.file.transaction():
+            self.changes.record(page)
+            self.keep("page", page.url)
+
+    def after_last_page(self) -> None:
+        if not self.args.offline:
+            self.changes.remove_unreached(self.lost_files)
+
+    def finish(self) -> None:
+        with closing(self.file):
+            if self.args.offline:
+                crawl.warn(f"Cache: read {self.args.cache} offline. No changes were looked for.")
+            else:
+                self.changes.report()
+
+
+def kind_of(page: Page) -> str:
+    return "file" if isinstance(page, Download) else "page"
+
+
+def replay(stored: Answer | None, page: Page) -> None:
+    if stored:
+        stored.fill_in(page)
+    elif isinstance(page, Download) and segments_of(page.url) == ["robots.txt"]:
+        page.status = 404  # no server is asked, so none can object
+    else:
+        page.end("error", "not in the cache", "offline")

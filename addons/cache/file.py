@@ -1,0 +1,70 @@
+"""The cache in SQLite: the latest answers, and what each page showed when it was last crawled."""
+
+import json
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from addons import UsageError
+from addons._lib.database import Format, open_database
+from addons.cache.answers import Answer
+
+CACHE = Format(
+    name="a crawl's cache file",
+    application_id=0x43727743,  # "CrwC"
+    version=1,
+    tables="""
+    CREATE TABLE site (host TEXT NOT NULL);
+    -- `kind` is page, or file for robots.txt and sitemaps. `headers` and `details` are JSON.
+    CREATE TABLE answers (
+        kind TEXT, url TEXT, status INTEGER NOT NULL, headers TEXT NOT NULL,
+        details TEXT NOT NULL, body BLOB, PRIMARY KEY (kind, url)
+    );
+    -- A page's fingerprint `before` and `after` the last crawl that told of it, or NULL for no
+    -- page. `reported` is whether that crawl lived to say so.
+    CREATE TABLE pages (
+        url TEXT PRIMARY KEY, before TEXT, after TEXT, crawl TEXT NOT NULL,
+        start_url TEXT NOT NULL, reported INTEGER NOT NULL
+    )
+    """,
+)
+
+
+class CacheFile:
+    def __init__(self, path: Path, host: str) -> None:
+        self.path, self.host = path, host
+        self.db = open_database(path, CACHE, self.check_host)
+        if not self.db.execute("SELECT 1 FROM site").fetchone():
+            with self.transaction():
+                self.db.execute("INSERT INTO site VALUES (?)", [host])
+            self.db.execute("PRAGMA wal_checkpoint")  # check_host() may not see the log
+
+    def check_host(self, db: sqlite3.Connection) -> None:
+        for (theirs,) in db.execute("SELECT host FROM site WHERE host != ?", [self.host]):
+            raise UsageError(f"{self.path} is the cache of another site, {theirs}: use --cache")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        try:
+            with self.db:
+                yield
+        except sqlite3.OperationalError as error:
+            sys.exit(f"Cannot write to {self.path}: {error}. Is the disk full?")
+
+    def get(self, kind: str, url: str) -> Answer | None:
+        query = "SELECT status, headers, body, details FROM answers WHERE kind = ? AND url = ?"
+        for status, headers, body, details in self.db.execute(query, (kind, url)).fetchall():
+            return Answer(url, status, json.loads(headers), body, json.loads(details))
+        return None
+
+    def put(self, kind: str, answer: Answer) -> None:
+        if answer.is_failure and (old := self.get(kind, answer.url)) and not old.is_failure:
+            return
+        headers, details = json.dumps(answer.headers), json.dumps(answer.details)
+        values = kind, answer.url, answer.status, headers, details, answer.body
+        self.db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    def close(self) -> None:
+        self.db.close()
