@@ -1,0 +1,182 @@
+"""Follows one URL to its file, and streams that to the folder."""
+
+import re
+import threading
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+import crawl
+from addons import Download
+from addons._lib.folder import Folder, NotOurs
+from addons._lib.names import file_name
+from addons._lib.validators import QUESTIONS, conditions
+from addons.files.finding import Kinds, is_for_pages
+
+if TYPE_CHECKING:
+    from addons import Run
+
+BINARY = re.compile(rb"^%PDF-|[\0-\x08\x0e-\x1a]")
+Note = dict[str, Any]  # of a saved file: its url, name, bytes, sha256 and validators
+
+
+class Rejected(Exception):
+    """A rule keeps a file from being requested. The message names the rule."""
+
+
+class Failed(Exception):
+    """A file could not be had. The message says why."""
+
+
+@dataclass
+class Downloader:
+    """Several threads use it at once."""
+
+    run: "Run"
+    folder: Folder
+    kinds: Kinds
+    home: str
+    max_bytes: float
+    is_allowed_host: Callable[[str], bool]
+
+    def __post_init__(self) -> None:
+        self.locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        self.done: dict[str, Note] = {}  # by the file's own URL, to which several may lead
+
+    def fetch(self, linked: str) -> tuple[str, Note | None]:
+        """Return "saved" or "unchanged", and the file's note. Or "", if it is no wanted file."""
+        url, own_url = linked, ""
+        for _ in range(crawl.MAX_REDIRECTS + 1):
+            # A query that a redirect adds is often a signature, which is new each time.
+            if not own_url and self.kinds.of_url(url):
+                own_url = linked if "?" in url else url
+            self.check_rules(url)
+            with self.locks[own_url or linked]:
+                if own_url in self.done:
+                    return "", self.done[own_url]
+                transfer = Transfer(self, own_url or linked, self.kinds.of_url(url))
+                file = transfer.request(url)
+                if note := transfer.note:
+                    self.done[transfer.url] = note
+                    self.folder.keep_note(transfer.url, note)
+                    is_same = transfer.old and transfer.old["sha256"] == note["sha256"]
+                    return "unchanged" if is_same else "saved", note
+            if file.outcome == "visit":
+                return "", None
+            if not (url := redirect_target(file)):
+                raise Failed(file.note)
+            if not (own_url or self.kinds.of_url(url) or crawl.is_crawlable(url)):
+                return "", None
+        raise Failed(f"more than {crawl.MAX_REDIRECTS} redirects")
+
+    def check_rules(self, url: str) -> None:
+        if not self.is_allowed_host(url):
+            raise Rejected(f"on {crawl.host_of(url)}, which --files-from does not name")
+        self.run.prepare(url)
+        if reason := self.run.rejection(url, 1):
+            raise Rejected(f"rejected by {reason}")
+
+
+class Transfer:
+    """One request, with its retries. `url` is the one by which the file is named."""
+
+    def __init__(self, downloader: Downloader, url: str, extension: str) -> None:
+        self.downloader, self.url = downloader, url
+        self.run, self.folder, self.kinds = downloader.run, downloader.folder, downloader.kinds
+        self.extension = self.kinds.of_url(url) or extension
+        self.old: Note | None = None  # if the file is there, and the server may confirm it
+        self.note: Note | None = None
+        self.problem: Exception | None = None
+
+    def request(self, url: str) -> Download:
+        old = self.folder.note(self.url)
+        if old and (old["url"], old["sent_by"]) == (self.url, url.partition("?")[0]):
+            if self.folder.hash_of(old["name"]) == old["sha256"]:
+                self.old = old
+            else:
+                self.folder.keep_note(self.url, None)  # so that it is not listed as ours
+        headers = {"Accept-Encoding": "identity"} | conditions(self.old or {})
+        pause: float | None = 0
+        while pause is not None:
+            file = Download(url, request_headers=headers)
+            is_foreign = not self.run.is_internal(url)
+            self.run.open_client().request(
+                file, self.receive, pause=pause, anonymous=is_foreign, unhurried=True
+            )
+            if self.problem:
+                raise self.problem
+            pause = self.run.retry_pause(file)
+        return file
+
+    def receive(self, file: Download, chunks: Iterator[bytes]) -> None:
+        if file.status == 304:
+            self.note = self.old
+        elif file.status == 200 and (extension := self.extension or self.kinds.of_answer(file)):
+            try:
+                self.save(file, chunks, extension)
+            except TimeoutError:  # the one OSError that is the network's
+                raise
+            except (OSError, NotOurs, Failed) as problem:
+                self.problem = problem  # the client would take it for the request's own failure
+                # Its traceback holds the stream, which only this thread can close.
+                cast(Generator[bytes, None, None], chunks).close()
+
+    def save(self, file: Download, chunks: Iterator[bytes], extension: str) -> None:
+        if (length := file.headers.get("content-length", "")).isdecimal():
+            self.check_size(int(length))
+        name = file_name(self.url, self.downloader.home, extension)
+        content = self.limited(decoded(file, chunks, extension))
+        if not is_for_pages(extension):
+            content = not_html(file, content)
+        size, sha256 = self.folder.write(name, content, sync=True)
+        self.note = {"url": self.url, "name": name, "bytes": size, "sha256": sha256}
+        self.note["sent_by"] = file.url.partition("?")[0]  # whose validators these are
+        self.note |= {key: file.headers[key] for key in QUESTIONS if key in file.headers}
+
+    def limited(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        size = 0
+        for chunk in chunks:
+            self.check_size(size := size + len(chunk))
+            yield chunk
+
+    def check_size(self, size: int) -> None:
+        if size > self.downloader.max_bytes:
+            raise Failed(f"it is larger than --max-file-size {self.downloader.max_bytes / 2**20:g}")
+
+
+def redirect_target(file: Download) -> str:
+    location = crawl.escape(file.headers.get("location", ""), crawl.NOT_ASCII, "latin-1")
+    return crawl.resolve(location, file.url) if 300 <= file.status < 400 and location else ""
+
+
+def not_html(file: Download, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Refuse a page in a file's place, such as a login form, but not a file that is mislabelled."""
+    start = b""
+    while file.is_html and len(start) < 512 and (chunk := next(chunks, None)) is not None:
+        start += chunk
+    if file.is_html and not BINARY.search(start[:512]):
+        raise Failed("the answer is an HTML page")
+    yield start
+    yield from chunks
+
+
+def decoded(file: Download, chunks: Iterator[bytes], extension: str) -> Iterator[bytes]:
+    """Undo a compression that was not asked for. Servers also label a .gz file as one."""
+    coding = file.headers.get("content-encoding", "").lower()
+    if re.search("br|zstd|,", coding):
+        raise Failed(f"unsupported Content-Encoding: {coding}")
+    if coding not in ("gzip", "x-gzip", "deflate") or extension.endswith("gz"):
+        yield from chunks
+        return
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32: with either header
+    for chunk in chunks:
+        while chunk:
+            if unpacker.eof:  # gzip data may come in several parts
+                unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+            yield unpacker.decompress(chunk, 2**20)
+            chunk = unpacker.unused_data or unpacker.unconsumed_tail
+    yield unpacker.flush()
+    if not unpacker.eof:
+        raise Failed("the gzip data is cut short")
