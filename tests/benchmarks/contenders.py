@@ -111,6 +111,10 @@ ALL = {
         f"asyncio --with fast,{ADDONS}",
         template("asyncio", "--with", f"fast,{ADDONS}"),
     ),
+    "asyncio-markdown": (
+        "asyncio --with fast,markdown",
+        template("asyncio", "--with", "fast,markdown"),
+    ),
     "asyncio-addons": (f"asyncio --with {ADDONS}", template("asyncio", "--with", ADDONS)),
     "asyncio-store": (
         "asyncio --with resume,export",

@@ -12,6 +12,7 @@ import contenders
 import cost
 import hybrid
 import machine
+import markdown_files
 import scraping
 import speed
 
@@ -22,6 +23,7 @@ CHROME = ["chromium", "chromium-driver"]
 SUITES = {
     "scrape": (scraping.scrape, NGINX_AB, ["scrapy", "crawlee"]),
     "http": (speed.http, NGINX_AB, ["scrapy", "crawlee", "wget2"]),
+    "markdown": (markdown_files.markdown, NGINX_AB, []),
     "limit": (speed.limit, [], []),
     "addons": (speed.addons, NGINX_AB, []),
     "scale": (cost.scale, [], []),
