@@ -63,6 +63,8 @@ nav:
       - Logging in: addons/login.md
       - Resume and exports: addons/results.md
       - Checking links: addons/check.md
+      - Cache and changes: addons/cache.md
+      - Files and Markdown: addons/files.md
       - The report: addons/report.md
       - Hooks: addons/hooks.md
   - In practice:
