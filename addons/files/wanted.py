@@ -86,7 +86,7 @@ class WantedFiles:
         except OSError as error:
             sys.exit(f"Files: {error}")
         if pending := len(self.pending()):
-            self.counts["not asked for"] = pending
+            self.counts["pending"] = pending
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
         crawl.warn(f"Files: {counts}. They are listed in {list_path(self.path)}")
 

@@ -140,7 +140,7 @@ def test_retries_pacing_and_budgets_hold_and_resume_goes_on(crawl, serve):
     site.pages["/a.pdf"] = turns(reply(status=503), pdf("x"))
     flags = [*FILES, "--with=retry,throttle,budget,resume", "--delay=0.2"]
     run = crawl(site, *flags, "--max-requests=4", "--workers=1")
-    assert site.paths == ["/", "/a.pdf", "/a.pdf", "/b.pdf"] and "1 not asked for" in run.err
+    assert site.paths == ["/", "/a.pdf", "/a.pdf", "/b.pdf"] and "1 pending" in run.err
     assert all(b.time - a.time >= 0.2 for a, b in itertools.pairwise(site.log))
     assert "Warning" not in crawl(site, *flags).err
     assert site.paths[4:] == ["/c.pdf"] and len(listed(crawl, site)) == 3
