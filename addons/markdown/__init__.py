@@ -21,7 +21,6 @@ import crawl
 from addons import Addon, Page
 from addons._lib.folder import Folder, NotOurs
 from addons._lib.names import home_of, page_name
-from addons._lib.shown_text import select
 from addons.markdown.content import LANDMARK, as_link, as_text, find_content, to_markdown
 from addons.markdown.repeats import Repeats, sample_of
 
@@ -52,9 +51,9 @@ class Markdown(Addon):
         for css in filter(None, [self.args.content, LANDMARK, "body"]):
             if parts := find_content(page, css):
                 break
-        titles = [title.text for title in select(page.tree, "title:not(svg title)")]
+        title = page.tree.select_one("title:not(svg title, template title)")
         page.extras["markdown"] = {
-            "title": " ".join("".join(titles[:1]).split()),
+            "title": " ".join(title.text.split()) if title else "",
             "found_by": "--content" if css == self.args.content else css,
             "text": "\n\n".join(to_markdown(page, part) for part in parts),
         }

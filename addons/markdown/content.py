@@ -18,14 +18,20 @@ STYLE = Markdown(
 HEADINGS = "h1, h2, h3, h4, h5, h6"
 CONTAINERS = ("body", "main", "article", "section", "div")
 LANDMARK = ":is(main, [role=main]):not([hidden])"
-NOT_CONTENT = f"""
-    nav, footer, search, aside:not([role], :has([role=note], [role=doc-footnote])),
-    [role]:is([role=navigation], [role=complementary], [role=contentinfo], [role=search]),
-    [hidden]:not([hidden=until-found]),
-    [style]:is([style*="display:none"], [style*="display: none"]),
-    script, style, template, noscript, iframe, svg, select, dialog, button:not(:is({HEADINGS}) *)
-"""
-GUTTERS = "td:is(.linenos, .gutter, .lntd:first-child):has(pre)"
+# What is not content. Going by tags is many times quicker than going by a list of selectors.
+UNWANTED_TAGS = [
+    "nav", "footer", "search", "aside", "dialog", "button", "select",
+    "script", "style", "template", "noscript", "iframe", "svg",
+]  # fmt: skip
+EXCEPTIONS = {
+    "aside": "[role], :has([role=note], [role=doc-footnote])",
+    "button": f":is({HEADINGS}) *",
+}
+UNWANTED_ATTRIBUTES = """:is([role], [hidden], [style]):is(
+    [role=navigation], [role=complementary], [role=contentinfo], [role=search],
+    [hidden]:not([hidden=until-found]), [style*="display:none"], [style*="display: none"]
+)"""
+GUTTER = "td:is(.linenos, .gutter, .lntd:first-child)"
 LINE_NUMBERS = ".linenos, .lineno, .ln, .line-number, .linenumber"  # as highlighters name them
 PERMALINKS = ("¶", "#", "§", "🔗", "")
 
@@ -38,12 +44,13 @@ def find_content(page: Page, css: str) -> list[Any]:
 
 def to_markdown(page: Page, part: Any) -> str:
     # The page's tree is shared with other add-ons and with scrape(), so it stays as it is.
-    content = copy.deepcopy(part).remove(f"{NOT_CONTENT}, {GUTTERS}")
+    content = copy.deepcopy(part).remove(UNWANTED_ATTRIBUTES)
+    for element in list(content.iter_elements(UNWANTED_TAGS)):
+        if not (element.tag in EXCEPTIONS and element.matches(EXCEPTIONS[element.tag])):
+            element.extract()
     if content.tag not in CONTAINERS:  # the steps below see only what is within their element
         content = Element("div", children=[content])
-    for code in content.select("pre"):
-        if code.text.lstrip()[:1].isdigit():
-            code.remove(LINE_NUMBERS)
+    remove_line_numbers(content)
     choose_images(content)
     tidy_links(content)
     resolve_links(content, page)
@@ -59,8 +66,16 @@ def render(element: Any) -> str:
     return markdown
 
 
+def remove_line_numbers(content: Any) -> None:
+    for code in list(content.iter_elements("pre")):
+        if code.text.lstrip()[:1].isdigit():
+            code.remove(LINE_NUMBERS)
+            if gutter := code.closest(GUTTER):
+                gutter.extract()
+
+
 def choose_images(content: Any) -> None:
-    for image in content.select("img"):
+    for image in list(content.iter_elements("img")):
         in_set = (image.attr("data-srcset") or image.attr("srcset") or "").split()
         given = image.attr("data-src"), image.attr("src"), *(url.rstrip(",") for url in in_set[:1])
         sources = [url for url in given if url and is_address(url)]
@@ -97,8 +112,7 @@ def resolve_links(content: Any, page: Page) -> None:
 
     def absolute(href: str) -> str | None:
         address, mark, fragment = href.partition("#")
-        url = resolve(address)
-        return url + mark + fragment.strip() if url else None
+        return f"{url}{mark}{fragment.strip()}" if (url := resolve(address)) else None
 
     content.rewrite_links(absolute)
 

@@ -14,8 +14,9 @@ Grid = list[list[Any]]  # the cell in each slot, or None. A merged cell is in ea
 
 
 def simplify_tables(content: Any) -> None:
-    content.strip_tags(RAW)  # only ours may be written as they are
-    for table in content.select("table"):
+    for element in list(content.iter_elements(RAW)):  # only ours may be written as they are
+        element.unwrap()
+    for table in list(content.iter_elements("table")):
         groups = [group for tag in ("thead", "tbody", "tfoot") for group in children(table, tag)]
         rows = [row for group in groups for row in children(group, "tr")]
         if table.attr("role") in ("presentation", "none"):
