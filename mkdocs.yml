@@ -41,6 +41,8 @@ nav:
   - Guides:
       - Scrape a shop into CSV: guides/shop.md
       - Check a site's links in CI: guides/links.md
+      - Turn a site into Markdown: guides/markdown.md
+      - Download a site's files: guides/files.md
       - Crawl behind a login: guides/login.md
       - Crawl a JavaScript site: guides/javascript.md
       - Check a migration: guides/migration.md
@@ -49,11 +51,6 @@ nav:
       - A tour of the script: tour.md
       - Recipes: recipes.md
       - Upgrading from 1.0: upgrading.md
-  - Reference:
-      - The crawl contract: reference/contract.md
-      - Flags and output: reference/command-line.md
-      - Timeouts and browsers: reference/browsers.md
-      - Differences from a browser: reference/differences.md
   - Add-ons:
       - Overview: addons/index.md
       - Being polite: addons/polite.md
@@ -67,6 +64,11 @@ nav:
       - Files and Markdown: addons/files.md
       - The report: addons/report.md
       - Hooks: addons/hooks.md
+  - Reference:
+      - The crawl contract: reference/contract.md
+      - Flags and output: reference/command-line.md
+      - Timeouts and browsers: reference/browsers.md
+      - Differences from a browser: reference/differences.md
   - In practice:
       - Crawling responsibly: responsibly.md
       - Troubleshooting: troubleshooting.md

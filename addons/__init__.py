@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from addons._lib.errors import Postpone, UsageError
-from crawl import Page  # `crawl` is whichever script is running
+from crawl import NOT_ASCII, Page, escape, resolve  # `crawl` is whichever script is running
 
 if TYPE_CHECKING:
     from addons._core.client import Client as Client
@@ -131,6 +131,12 @@ class Download(Page):
     """A request of an add-on's own. Its outcome is "visit" for any 2xx, and it is never read."""
 
     too_large: bool = False  # then `body` is the start of it
+
+    @property
+    def redirect_target(self) -> str:
+        """The URL that the answer redirects to, or ""."""
+        location = escape(self.headers.get("location", ""), NOT_ASCII, "latin-1")
+        return resolve(location, self.url) if 300 <= self.status < 400 and location else ""
 
 
 @dataclass

@@ -43,7 +43,9 @@ def test_the_wheel_gives_four_commands_with_addons(tmp_path, serve):
     program = f"""from crawler_templates.threadpool import crawl
 print(len(list(crawl.pages({site.url!r}, addons=["robots"]))))"""
     assert run(tmp_path / "new/bin/python", "-c", program, cwd=tmp_path) == "2\n"
+    addons = ["--with=polite,export,report,check,markdown", "--delay=0"]
     for template, flags in [("asyncio", []), ("selenium", [LOOPBACK_ONLY])]:
-        out = run(commands[template], site.url, "--with=robots,report", *flags, cwd=tmp_path)
+        out = run(commands[template], site.url, *addons, *flags, cwd=tmp_path)
         assert "Visited: 2\nErrors: 0\nRejected: 1 (robots.txt 1)" in out
-        (tmp_path / "report.html").unlink()
+        for written in ("report.html", "output/broken.csv", "output/markdown/llms.txt"):
+            (tmp_path / written).unlink()

@@ -3,7 +3,7 @@
 import threading
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
@@ -69,7 +69,7 @@ class Client:
             if reason := refuse(url):
                 return Download(url, outcome="skip", note=reason)
             file = self.get_with_retries(url, limit)
-            if not (url := redirect_target(file)):
+            if not (url := file.redirect_target):
                 return file
         file.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
         return file
@@ -118,7 +118,8 @@ class Client:
                 ) as response:
                     file.status, file.headers = response.status_code, response.extensions["headers"]
                     if receive:
-                        receive(file, self.chunks(response, unhurried))
+                        with closing(self.chunks(response, unhurried)) as chunks:
+                            receive(file, chunks)
                 settle(file)
             except Exception as error:  # httpx lets many kinds through
                 file.status = 0
@@ -180,7 +181,7 @@ class Client:
         finally:
             self.idle.append(client)
 
-    def chunks(self, response: httpx.Response, unhurried: bool) -> Iterator[bytes]:
+    def chunks(self, response: httpx.Response, unhurried: bool) -> Generator[bytes, None, None]:
         for chunk in response.iter_raw():
             yield chunk
             if unhurried:
@@ -189,12 +190,6 @@ class Client:
 
 def settle(file: Download) -> None:
     file.end("visit" if 200 <= file.status < 300 else "error", f"HTTP {file.status}")
-
-
-def redirect_target(file: Download) -> str:
-    """Return the URL that an answer redirects to, or ""."""
-    location = crawl.escape(file.headers.get("location", ""), crawl.NOT_ASCII, "latin-1")
-    return crawl.resolve(location, file.url) if 300 <= file.status < 400 and location else ""
 
 
 def collect(limit: int, file: Download, chunks: Iterator[bytes]) -> None:

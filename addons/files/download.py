@@ -4,9 +4,9 @@ import re
 import threading
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import crawl
 from addons import Download
@@ -65,7 +65,7 @@ class Downloader:
                     return "unchanged" if is_same else "saved", note
             if file.outcome == "visit":
                 return "", None
-            if not (url := redirect_target(file)):
+            if not (url := file.redirect_target):
                 raise Failed(file.note)
             if not (own_url or self.kinds.of_url(url) or crawl.is_crawlable(url)):
                 return "", None
@@ -120,8 +120,6 @@ class Transfer:
                 raise
             except (OSError, NotOurs, Failed) as problem:
                 self.problem = problem  # the client would take it for the request's own failure
-                # Its traceback holds the stream, which only this thread can close.
-                cast(Generator[bytes, None, None], chunks).close()
 
     def save(self, file: Download, chunks: Iterator[bytes], extension: str) -> None:
         if (length := file.headers.get("content-length", "")).isdecimal():
@@ -144,11 +142,6 @@ class Transfer:
     def check_size(self, size: int) -> None:
         if size > self.downloader.max_bytes:
             raise Failed(f"it is larger than --max-file-size {self.downloader.max_bytes / 2**20:g}")
-
-
-def redirect_target(file: Download) -> str:
-    location = crawl.escape(file.headers.get("location", ""), crawl.NOT_ASCII, "latin-1")
-    return crawl.resolve(location, file.url) if 300 <= file.status < 400 and location else ""
 
 
 def not_html(file: Download, chunks: Iterator[bytes]) -> Iterator[bytes]:

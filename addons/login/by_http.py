@@ -58,9 +58,7 @@ class HttpVisitor:
             page = Download(url, hops=hops, extras={"urgent": True})
             page.request_headers = {"Accept": "text/html,*/*;q=0.8", **headers}
             self.client.request(page, receive, method="POST" if form else "GET", form=form)
-            location = crawl.escape(page.headers.get("location", ""), crawl.NOT_ASCII, "latin-1")
-            target = 300 <= page.status < 400 and location and crawl.resolve(location, url)
-            if not target:
+            if not (target := page.redirect_target):
                 if page.outcome == "visit":
                     page.end("")  # it is not read yet
                 return page
