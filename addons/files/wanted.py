@@ -88,7 +88,7 @@ class WantedFiles:
         if pending := len(self.pending()):
             self.counts["pending"] = pending
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
-        crawl.warn(f"Files: {counts}. See {self.path}, and files.csv beside it.")
+        crawl.warn(f"Files: {counts}. See {self.run.options.files}, and files.csv beside it.")
 
     def rows(self) -> Iterator[list[str]]:
         """Yield a row for each file of this crawl that is there, whichever run has saved it."""
