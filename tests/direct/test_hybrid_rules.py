@@ -46,4 +46,4 @@ def test_a_cookie_keeps_its_host_between_chrome_and_the_jar(sections, host):
     cookies = importlib.import_module("addons.hybrid.cookies")
     cookie = {"domain": host, "path": "/", "name": "ü", "value": "é", "expires": 2**31}
     cookie |= {"secure": True, "httpOnly": True}
-    assert cookies.chrome_form(cookies.jar_form(cookie | {"session": False}), host) == cookie
+    assert cookies.chrome_form(cookies.jar_cookie(cookie), host) == cookie
