@@ -831,7 +831,14 @@ class Guard:
 
 def fair_clock() -> float:
     """Return a time that stands still while our other threads compute: the server is not slow."""
-    return time.monotonic() - (time.process_time() - time.thread_time())
+    now = time.monotonic()
+    return now - time_of_other_threads(current_thread().ident, round(now, 1))
+
+
+@lru_cache(1024)
+def time_of_other_threads(this_thread: object, moment: float) -> float:
+    """These clocks are slow to read, so a thread reads them once for each moment."""
+    return time.process_time() - time.thread_time()
 
 
 # ==== HTTP: the same in threadpool, asyncio and the add-ons ====

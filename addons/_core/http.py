@@ -18,9 +18,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from email.utils import format_datetime, parsedate_to_datetime
-from functools import partial
+from functools import lru_cache, partial
 from http.cookiejar import Cookie, DefaultCookiePolicy
-from threading import Lock, local
+from threading import Lock, current_thread, local
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import Request, getproxies
@@ -81,7 +81,14 @@ class Guard:
 
 def fair_clock() -> float:
     """Return a time that stands still while our other threads compute: the server is not slow."""
-    return time.monotonic() - (time.process_time() - time.thread_time())
+    now = time.monotonic()
+    return now - time_of_other_threads(current_thread().ident, round(now, 1))
+
+
+@lru_cache(1024)
+def time_of_other_threads(this_thread: object, moment: float) -> float:
+    """These clocks are slow to read, so a thread reads them once for each moment."""
+    return time.process_time() - time.thread_time()
 
 
 # ==== HTTP: the same in threadpool, asyncio and the add-ons ====
