@@ -46,7 +46,7 @@ class Downloader:
         self.done: dict[str, Note] = {}  # by the file's own URL, to which several may lead
 
     def fetch(self, linked: str) -> tuple[str, Note | None]:
-        """Return "saved" or "unchanged", and the file's note. Or "", if it is no wanted file."""
+        """Return "saved" or "unchanged", and the file's note. Or "", if it is not wanted."""
         url, own_url = linked, ""
         for _ in range(crawl.MAX_REDIRECTS + 1):
             # A query that a redirect adds is often a signature, which is new each time.
