@@ -713,6 +713,9 @@ def why_no_links(state: CrawlState, page: Page) -> str:
             is_new = url not in state.visited or ROUTE.search(href)
             if is_new and is_crawlable(url) and state.is_internal(url):
                 return hint
+    linked = (page.resolve(str(link["href"])) for link in soup.select("a[href]"))
+    if any(url and state.is_internal(url) and not is_crawlable(url) for url in linked):
+        return "Its links into the site lead to files."
     if soup.script and not HAS_BROWSER:
         return "If JavaScript builds them, use a Chrome template."
     return "It links only to other hosts." if state.external else ""

@@ -25,7 +25,8 @@ CASES = {
         JAVASCRIPT,
     ),
     "external": (links("http://other.test/#/tour"), "It links only to other hosts."),
-    "nothing": (links("a.pdf") + "<iframe src=b.pdf></iframe>", ""),
+    "files": (SCRIPT + links("/", "a.pdf"), "Its links into the site lead to files."),
+    "nothing": (links("mailto:a@b.test") + "<iframe src=b.pdf></iframe>", ""),
 }
 
 
