@@ -7,7 +7,7 @@ import ada_url
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from support import ROOT, load_script
+from support import ROOT, load_script, needs_new_w3lib
 
 script = load_script()
 
@@ -144,6 +144,7 @@ def test_no_input_raises_and_normalizing_twice_changes_nothing():
         assert script.decode(bytearray(chance.randbytes(9)), label)[0]
 
 
+@needs_new_w3lib
 def test_no_python_codec_that_browsers_lack_is_used():
     for label in "utf-7 utf-32 hex base64 rot13 zlib idna punycode unicode_escape cp037".split():
         assert script.web_codec(label) == ""

@@ -14,7 +14,7 @@ from packaging.requirements import Requirement
 
 from support import ROOT, TEMPLATES, on
 
-ADDONS = [found.name for found in pkgutil.iter_modules([ROOT / "addons"]) if found.name[0] != "_"]
+ADDONS = [found.name for found in pkgutil.iter_modules([f"{ROOT}/addons"]) if found.name[0] != "_"]
 MANUAL = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").rglob("*.md"))
 
 

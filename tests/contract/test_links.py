@@ -1,12 +1,13 @@
 """Links and encodings, through the real scripts."""
 
 import json
+import sys
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 
-from support import FAST, HTTP, REMOTE, TEMPLATES, links, on, reply
+from support import FAST, HTTP, REMOTE, TEMPLATES, links, needs_new_w3lib, on, reply
 
 CASES = json.loads(Path(__file__).with_name("link-cases.json").read_text(encoding="utf-8"))
 # Relatives of those cases: the charset in the header, the codec, the page, the requests.
@@ -21,7 +22,7 @@ RELATIVES = [
     ("", "utf-8", "<base target=x><a href=a><base href=/b/><a href=http:c>", "/b/a /b/c"),
     ("", "utf-8", "<a href='//u:p@{host}/a'><a href='\\\\{host}\\b'><a href=/c.js/>", "/a /b /c.js/"),
     ("", "cp1251", "<meta charset=cp1251><a href='/я?я=&#9731;'>", "/%D1%8F?%FF=%26%239731%3B"),
-    ("", "utf-8", "<!-- <meta charset=koi8-r> --><meta charset=utf-16><a href=/é>", "/%C3%A9"),
+    ("", "utf-8", "<!-- <meta charset=koi8-r> --><meta charset=utf-8><a href=/é>", "/%C3%A9"),
     ("", "utf-8", "<meta name=x content='charset=koi8-r'><meta charset=utf-8><a href=/é>", "/%C3%A9"),
     ("", "koi8-r", "<META content='text/html; charset=KOI8-R' http-equiv=Content-Type><a href=/я>", "/%D1%8F"),
     ("", "utf-8", "<meta name=x><p>charset=koi8-r</p><meta charset=utf-8><a href=/é>", "/%C3%A9"),
@@ -31,6 +32,8 @@ RELATIVES = [
     ('"Shift_JIS"', "cp932", "<a href=/①>", "/%E2%91%A0"),
     ("windows-874", "cp874", "<a href=/ก>", "/%E0%B8%81"),
 ]  # fmt: skip
+if sys.version_info >= (3, 11):  # needs w3lib 2.6
+    RELATIVES.append(("", "utf-8", "<meta charset=utf-16><a href=/é>", "/%C3%A9"))
 CASES += [
     {
         "name": html,
@@ -62,6 +65,7 @@ def test_each_case_leads_to_the_requests_that_a_browser_makes(crawl, serve):
     assert sorted(site.paths) == run.visits
 
 
+@needs_new_w3lib
 @on(*HTTP, *FAST)
 def test_an_unlabelled_page_is_utf8_if_it_can_be(crawl, serve):
     site = serve({
@@ -72,6 +76,7 @@ def test_an_unlabelled_page_is_utf8_if_it_can_be(crawl, serve):
     assert sorted(site.paths) == ["/", "/%C3%A9", "/%E2%82%AC", "/old"]
 
 
+@needs_new_w3lib
 @on(*HTTP, *FAST)
 def test_encodings_that_no_header_or_meta_names(crawl, serve):
     russian = "<p>Съешь же ещё этих мягких французских булок, да выпей чаю." + links("/привет")

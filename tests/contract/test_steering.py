@@ -130,7 +130,8 @@ def test_quiet_prints_errors_and_counts(crawl, serve):
 @on(*POLICY)
 def test_the_tree(crawl, serve):
     crawl.edit("page.data['items'] = [item.text for item in page.tree.select('li')]")
-    site = serve({"/": reply("<ul><li>crème<li>b".encode("cp1252"), type="text/html")})
+    body = "<ul><li>crème<li>b".encode("cp1252")
+    site = serve({"/": reply(body, type="text/html; charset=windows-1252")})
     assert crawl(site).data == {"/": {"items": ["crème", "b"]}}
 
 

@@ -10,6 +10,7 @@ from .run import (
     TEMPLATES,
     Crawler,
     load_script,
+    needs_new_w3lib,
     on,
     paste,
     wait_until,
@@ -18,6 +19,6 @@ from .site import Site, drip, hang, links, raw, redirect, reply, slow, stream, t
 
 __all__ = [
     "CHROME", "FAST", "HTTP", "POLICY", "REMOTE", "ROOT", "TEMPLATES", "Crawler", "Site", "drip",
-    "hang", "links", "load_script", "on", "paste", "raw", "redirect", "reply", "slow", "stream",
-    "turns", "wait_until",
+    "hang", "links", "load_script", "needs_new_w3lib", "on", "paste", "raw", "redirect", "reply",
+    "slow", "stream", "turns", "wait_until",
 ]  # fmt: skip

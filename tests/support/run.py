@@ -30,6 +30,8 @@ LOOPBACK_ONLY = (
     "MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost, EXCLUDE ::1"
 )
 
+needs_new_w3lib = pytest.mark.skipif(sys.version_info < (3, 11), reason="needs w3lib 2.6")
+
 
 def on(*templates):
     """Run a test on these templates. `asyncio+fast` adds an add-on, `selenium+remote` --remote."""
