@@ -56,7 +56,7 @@ from threading import Lock, current_thread, main_thread
 from typing import Any, NoReturn, TextIO
 from urllib.parse import quote, unquote, urlsplit
 
-from bs4 import BeautifulSoup, ParserRejectedMarkup
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 from bs4.filter import SoupStrainer
 from colored import fore, stylize
 from selenium.common import TimeoutException, WebDriverException
@@ -202,7 +202,8 @@ class Page:
         """Get ready for another try: forget all that happened after the first `hops` redirects."""
         url = self.hops[hops][0] if hops < len(self.hops) else self.url
         kept = {name: getattr(self, name) for name in ("meta", "any_type", "extras", "reader")}
-        self.__dict__ = vars(Page(url, self.depth, self.referrer, self.hops[:hops], **kept))
+        fresh = Page(url, self.depth, self.referrer, self.hops[:hops], **kept)
+        self.__dict__ = vars(fresh)  # this also drops the cached soup, tree and base
 
 
 class CrawlState:
@@ -593,7 +594,8 @@ def signals_to(handler: Any) -> Iterator[None]:
         numbers.append(signal.SIGHUP)  # the terminal was closed, and this is not under nohup
     with ExitStack() as undo:
         for number in numbers if current_thread() is main_thread() else []:
-            undo.callback(signal.signal, number, signal.signal(number, handler) or signal.SIG_DFL)
+            previous = signal.signal(number, handler) or signal.SIG_DFL
+            undo.callback(signal.signal, number, previous)
         yield
 
 
@@ -633,12 +635,14 @@ OTHER_WAYS = {  # what a start page may have in place of links, and the hint for
     "a": "scrape() removed them.",
 }
 CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
+SIGNAL_EXITS = (129, 130, 143)  # the exit codes after SIGHUP, Ctrl-C and SIGTERM
 
 
 def say(text: str, label: str = "", file: TextIO | None = None) -> None:
     """Print a line. The text may come from a site, so its control characters are spelled out."""
     file = file or sys.stdout
-    if getattr(sys.exc_info()[1], "code", 0) in (129, 130, 143):  # on the way out after a signal
+    leaving = sys.exc_info()[1]
+    if isinstance(leaving, SystemExit) and leaving.code in SIGNAL_EXITS:
         drop_stalled_output()
     try:
         file.write(label + CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
@@ -716,22 +720,35 @@ def hint_about_start(state: CrawlState, ran_out: bool) -> str:
 
 def why_no_links(state: CrawlState, page: Page) -> str:
     """Return what a page has in place of links into its site, and how to follow that."""
-    tags = [f"<meta http-equiv=refresh content={page.headers.get('refresh', '')!r}"]
-    tags += [tag[0] for found in MARKUP.finditer(page.html) if (tag := OTHER_TAG.match(found[0]))]
-    soup = make_soup(" />".join(tags[:9999]) + " />")  # the whole page's soup could take minutes
+    soup = pointing_tags(page)
+    has_files = False
     for selector, hint in OTHER_WAYS.items():
-        for element in soup.select(selector):
-            target = BEFORE_TARGET.sub("", str(element.get("content", "")))
-            url = page.resolve(href := str(element.get("src") or element.get("href") or target))
-            is_new = url not in state.visited or ROUTE.search(href)
-            if is_new and is_crawlable(url) and state.is_internal(url):
+        for href in map(target_of, soup.select(selector)):
+            url = page.resolve(href)
+            if not (url and state.is_internal(url)):
+                continue
+            if not is_crawlable(url):
+                has_files = True
+            elif url not in state.visited or ROUTE.search(href):
                 return hint
-    linked = (page.resolve(str(link["href"])) for link in soup.select("a[href]"))
-    if any(url and state.is_internal(url) and not is_crawlable(url) for url in linked):
+    if has_files:
         return "Its links into the site lead to files."
     if soup.script and not HAS_BROWSER:
         return "If JavaScript builds them, use a Chrome template."
     return "It links only to other hosts." if state.external else ""
+
+
+def pointing_tags(page: Page) -> BeautifulSoup:
+    """Return a soup of only the tags that may lead elsewhere. The whole page's can take minutes."""
+    header_as_tag = f"<meta http-equiv=refresh content={page.headers.get('refresh', '')!r}"
+    tags = [tag[0] for found in MARKUP.finditer(page.html) if (tag := OTHER_TAG.match(found[0]))]
+    return make_soup("".join(f"{tag} />" for tag in [header_as_tag, *tags[:9999]]))
+
+
+def target_of(tag: Tag) -> str:
+    """Return the href that a link, a frame or a refresh names."""
+    in_refresh = BEFORE_TARGET.sub("", str(tag.get("content", "")))
+    return str(tag.get("src") or tag.get("href") or in_refresh)
 
 
 # ==== Fetching with Chrome: the same in selenium and selenium-threaded ====

@@ -9,6 +9,7 @@ SCRIPT = "<script src=app.js></script>"
 FRAMES = "It has frames: use --with embedded."
 REFRESH = "It has a refresh: use --with embedded."
 ROUTES = "It has #/ routes: use a Chrome template and --with routes."
+FILES = "Its links into the site lead to files."
 JAVASCRIPT = "If JavaScript builds them, use a Chrome template."
 CASES = {
     "frameset": (f"{SCRIPT}<FRAMESET><FRAME\nSRC=menu></FRAMESET>", FRAMES),
@@ -25,8 +26,9 @@ CASES = {
         JAVASCRIPT,
     ),
     "external": (links("http://other.test/#/tour"), "It links only to other hosts."),
-    "files": (SCRIPT + links("/", "a.pdf"), "Its links into the site lead to files."),
-    "nothing": (links("mailto:a@b.test") + "<iframe src=b.pdf></iframe>", ""),
+    "files": (SCRIPT + links("/", "a.pdf"), FILES),
+    "framed file": ("<iframe src=b.pdf></iframe>", FILES),
+    "nothing": (links("mailto:a@b.test"), ""),
 }
 
 
