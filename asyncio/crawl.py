@@ -40,6 +40,7 @@ import signal
 import socket
 import ssl
 import sys
+import threading
 import time
 import traceback
 import warnings
@@ -908,7 +909,17 @@ def between_steps(loop: asyncio.AbstractEventLoop, handler: Any, number: int, fr
     if any(caller.f_code in may_block for caller, _ in traceback.walk_stack(frame)):
         handler(number, frame)
     elif loop.is_running():
+        # The loop may block in one of them first, so the signal comes again until it is handled.
+        reminder = threading.Timer(0.1, repeat_signal, [loop, number])
+        reminder.daemon = True
+        reminder.start()
+        loop.call_soon_threadsafe(reminder.cancel)
         loop.call_soon_threadsafe(handler, number, frame)
+
+
+def repeat_signal(loop: asyncio.AbstractEventLoop, number: int) -> None:
+    if sys.platform != "win32" and loop.is_running():
+        signal.pthread_kill(main_thread().ident or 0, number)
 
 
 def is_in_a_loop() -> bool:

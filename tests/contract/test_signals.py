@@ -96,3 +96,22 @@ def test_a_stalled_reader_does_not_hold_up_the_exit(crawl, serve, stalled):
     assert process.wait(PATIENCE) == 143
     assert f"{site.url}/\n" in (crawl.folder / "output/crawled.txt").read_text()
     process.stdout.close()
+
+
+SIGNAL_THEN_BLOCK = """
+import signal
+from addons import Addon
+
+class Block(Addon):
+    def record(self, page):
+        signal.raise_signal(signal.SIGTERM)
+        self.run.say("x" * 2**20)
+"""
+
+
+@on("asyncio")
+def test_a_signal_just_before_the_output_stalls(crawl, serve):
+    crawl.write("block.py", SIGNAL_THEN_BLOCK)
+    process = crawl.start(serve({"/": ""}), "--with=block.py", stdout=subprocess.PIPE)
+    assert process.wait(60) == 143
+    process.stdout.close()
