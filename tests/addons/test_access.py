@@ -266,7 +266,7 @@ def test_a_page_without_the_mark_stops_the_run(crawl, serve):
 
 
 def test_a_script_of_version_1_0_refuses_the_mark(crawl, serve):
-    crawl.copy_release()
+    crawl.copy_release("1.0")
     site = serve({"/": LOGIN_FORM})
     assert "version 1.1" in crawl(site, "--with=access", "--logged-in=p", code=2).err
     assert "is a login form" in crawl(site, "--with=access", "--header=Cookie: a=1").err

@@ -1,46 +1,80 @@
-"""Every name, parameter and flag of version 1.0 is still there."""
+"""Every name, parameter and flag of each release is still there."""
 
+import importlib
+import inspect
 import json
+import sys
+from dataclasses import MISSING, fields, is_dataclass
+from functools import reduce
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from names import constants_in, flags_of, names_in
+from names import constants_in, flags_of
 
-from support import ROOT, TEMPLATES, load_script
+from support import RELEASES, ROOT, TEMPLATES, load_script
 
-RELEASED = json.loads(Path(__file__).with_name("version-1.0.json").read_text())
+RELEASED = {
+    version: json.loads(Path(__file__).with_name(f"version-{version}.json").read_text())
+    for version in RELEASES
+}
+each_release = pytest.mark.parametrize("version", RELEASES)
 
 
-def broken(released, now):
+def broken(released, module):
     """Return the names that a released call would no longer fit."""
+    return [name for name, old in released.items() if not fits(module, name, old)]
 
-    def fits(old, new):
-        same = all(after in (before, f"{before}=") for before, after in zip(old, new, strict=False))
-        return same and len(new) >= len(old) and all(n.endswith("=") for n in new[len(old) :])
 
-    return [name for name, old in released.items() if name not in now or not fits(old, now[name])]
+def fits(module, name, old):
+    try:
+        found = reduce(getattr, name.removeprefix("async ").split("."), module)
+    except AttributeError:
+        return False
+    is_async = inspect.iscoroutinefunction(found) or inspect.isasyncgenfunction(found)
+    if is_dataclass(found):
+        own = [field for field in fields(found) if field.name in found.__annotations__]
+        new = [
+            f.name + "=" * (f.default is not MISSING or callable(f.default_factory)) for f in own
+        ]
+    elif inspect.isclass(found) or not callable(found):  # the latter is a property
+        return True
+    else:
+        parameters = inspect.signature(found).parameters.values()
+        positional = (one for one in parameters if one.kind <= one.POSITIONAL_OR_KEYWORD)
+        new = [one.name + "=" * (one.default is not one.empty) for one in positional]
+    same = all(after in (before, f"{before}=") for before, after in zip(old, new, strict=False))
+    only_grew = len(new) >= len(old) and all(one.endswith("=") for one in new[len(old) :])
+    return same and only_grew and is_async == name.startswith("async ")
 
 
 def test_the_comparison_sees_a_break():
-    now = {"gone": None, "more": ["a", "b"], "renamed": ["b"], "fine": ["a=", "b="]}
-    released = {name: ["a"] for name in now}
-    del now["gone"]
-    assert broken(released, now) == ["gone", "more", "renamed"]
+    now = SimpleNamespace(more=lambda a, b: 0, renamed=lambda b: 0, fine=lambda a=0, b=0: 0)
+    released = {name: ["a"] for name in ["gone", "more", "renamed", "fine", "async fine"]}
+    assert broken(released, now) == ["gone", "more", "renamed", "async fine"]
 
 
+@each_release
 @pytest.mark.parametrize("template", TEMPLATES)
-def test_a_scripts_functions_classes_constants_and_flags(template):
-    script, released = ROOT / template / "crawl.py", RELEASED[template]
-    assert broken(released["names"], names_in(script.read_text())) == []
-    assert set(released["constants"]) <= set(constants_in(script.read_text()))
-    by_path = [f"{ROOT}/addons/{name}.py" for name in RELEASED["addons"]]
-    assert set(released["flags"]) <= set(flags_of(script, by_path))
+def test_a_scripts_functions_classes_constants_and_flags(version, template):
+    path, released = ROOT / template / "crawl.py", RELEASED[version][template]
+    script = load_script(template)
+    assert broken(released["names"], script) == []
+    assert [name for name in released.get("variables", []) if not hasattr(script, name)] == []
+    assert set(released["constants"]) <= set(constants_in(path.read_text()))
+    by_path = [f"{ROOT}/addons/{name}.py" for name in RELEASED[version]["addons"]]
+    assert set(released["flags"]) <= set(flags_of(path, by_path))
 
 
-def test_the_hooks():
-    hooks = {name: old for name, old in RELEASED["hooks"].items() if name.startswith("Addon.")}
-    assert len(hooks) == 19
-    assert broken(hooks, names_in((ROOT / "addons/__init__.py").read_text())) == []
+@pytest.mark.parametrize(("version", "count"), [("1.0", 19), ("1.1", 24)])
+def test_the_hooks_and_what_an_addon_can_use(version, count, monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    load_script().parse_options(["http://a.test/", "--with=links"])
+    released = RELEASED[version]
+    assert sum(name.startswith("Addon.") for name in released["hooks"]) == count
+    assert broken(released["hooks"], importlib.import_module("addons")) == []
+    for part, methods in released.get("services", {}).items():
+        assert broken(methods, importlib.import_module(f"addons._core.{part}")) == []
 
 
 def test_the_helpers_give_what_they_gave():

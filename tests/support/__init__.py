@@ -5,6 +5,7 @@ from .run import (
     FAST,
     HTTP,
     POLICY,
+    RELEASES,
     REMOTE,
     ROOT,
     TEMPLATES,
@@ -18,7 +19,7 @@ from .run import (
 from .site import Site, drip, hang, links, raw, redirect, reply, slow, stream, turns
 
 __all__ = [
-    "CHROME", "FAST", "HTTP", "POLICY", "REMOTE", "ROOT", "TEMPLATES", "Crawler", "Site", "drip",
-    "hang", "links", "load_script", "needs_new_w3lib", "on", "paste", "raw", "redirect", "reply",
-    "slow", "stream", "turns", "wait_until",
+    "CHROME", "FAST", "HTTP", "POLICY", "RELEASES", "REMOTE", "ROOT", "TEMPLATES", "Crawler",
+    "Site", "drip", "hang", "links", "load_script", "needs_new_w3lib", "on", "paste", "raw",
+    "redirect", "reply", "slow", "stream", "turns", "wait_until",
 ]  # fmt: skip

@@ -22,7 +22,7 @@ HTTP = ["threadpool", "asyncio"]
 CHROME = ["selenium", "selenium-threaded"]
 TEMPLATES = HTTP + CHROME
 POLICY = [*HTTP, "selenium"]  # an add-on's policy is the same in both Chrome templates
-RELEASE = "c532ef1"  # version 1.0
+RELEASES = {"1.0": "c532ef1", "1.1": "276fdc2"}
 FAST = ["asyncio+fast"]
 REMOTE = ["selenium-threaded+remote"]
 LOOPBACK_ONLY = (
@@ -46,6 +46,14 @@ def load_script(template="threadpool"):
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+def from_history(*command):
+    """Return what a git command prints. In CI, history that is missing fails the test."""
+    try:
+        return subprocess.run(["git", "-C", ROOT, *command], capture_output=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the repository's history")
 
 
 def wait_until(condition, seconds=30):
@@ -104,13 +112,24 @@ class Crawler:
             shutil.copytree(ROOT / "addons", target / "addons")
         self.script = target / "crawl.py"
 
-    def copy_release(self):
-        """From now on run the script of version 1.0, with today's add-ons."""
-        show = ["git", "-C", ROOT, "show", f"{RELEASE}:{self.template}/crawl.py"]
-        if not shutil.which("git") or (old := subprocess.run(show, capture_output=True)).returncode:
-            pytest.skip("needs the repository's history")
-        self.copy(addons=True)
-        self.script.write_bytes(old.stdout)
+    def copy_release(self, version):
+        """From now on run a released script, with today's add-ons."""
+        self.script = self.folder / "copy/crawl.py"
+        shutil.copytree(ROOT / "addons", self.script.with_name("addons"))
+        self.script.write_bytes(
+            from_history("show", f"{RELEASES[version]}:{self.template}/crawl.py")
+        )
+
+    @contextlib.contextmanager
+    def as_released(self, version):
+        """Within the block, run a released script with the add-ons of its own time."""
+        today, folder = self.script, self.folder / version
+        folder.mkdir(exist_ok=True)
+        archive = from_history("archive", RELEASES[version], self.template, "addons")
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        self.script = folder / self.template / "crawl.py"
+        yield
+        self.script = today
 
     def write(self, name, text):
         """Save a file, such as an add-on, in the folder where the crawl runs."""

@@ -148,7 +148,7 @@ def test_a_program_that_drives_the_parts_itself(crawl, serve):
 
 @on(*TEMPLATES)
 def test_a_script_of_that_version_with_the_nineteen_addons(crawl, serve):
-    crawl.copy_release()
+    crawl.copy_release("1.0")
     crawl.replace("\n\n# ==== Engine", '    page.data["own"] = 1\n\n\n# ==== Engine')
     site = serve({
         "/robots.txt": "User-agent: *\nDisallow: /no",
@@ -173,7 +173,7 @@ def test_a_script_of_that_version_with_the_nineteen_addons(crawl, serve):
 
 @pytest.mark.parametrize("addon", ["urls", "new.py"])
 def test_a_newer_addon_refuses_such_a_script(crawl, serve, addon):
-    crawl.copy_release()
+    crawl.copy_release("1.0")
     crawl.write("new.py", "import addons\nclass New(addons.Addon):\n def respond(self, page): ...")
     run = crawl(serve(), f"--with={addon}", code=2)
     assert "needs a script of version 1.1: copy your changes" in run.err
