@@ -10,8 +10,10 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
+from addons._core.facts import Facts
 from addons._lib.errors import Postpone, UsageError
-from crawl import NOT_ASCII, Page, escape, resolve  # `crawl` is whichever script is running
+from addons._lib.redirects import redirect_target
+from crawl import Page  # `crawl` is whichever script is running
 
 if TYPE_CHECKING:
     from addons._core.client import Client as Client
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
     from crawl import Reader
 
 __all__ = [
-    "Addon", "ChromeFetcher", "Download", "Fetcher", "Page", "Postpone", "Table", "UsageError",
+    "Addon", "ChromeFetcher", "Download", "Facts", "Fetcher", "Page", "Postpone", "Table",
+    "UsageError",
 ]  # fmt: skip
 
 
@@ -31,6 +34,11 @@ class Addon:
     run: Run  # the state of the crawl
     reader: Reader  # the parts that read the run's pages
     parallel_scrape = False  # whether scrape() and more_links() may run for many pages at once
+
+    @property
+    def declared_facts(self) -> Facts:
+        """What this add-on's flags mean for the others, who read it in run.facts."""
+        return Facts()
 
     # ---- Before the crawl ----
 
@@ -135,8 +143,7 @@ class Download(Page):
     @property
     def redirect_target(self) -> str:
         """The URL that the answer redirects to, or ""."""
-        location = escape(self.headers.get("location", ""), NOT_ASCII, "latin-1")
-        return resolve(location, self.url) if 300 <= self.status < 400 and location else ""
+        return redirect_target(self)
 
 
 @dataclass

@@ -19,7 +19,9 @@ def load(names: list[str], parser: argparse.ArgumentParser) -> Any:
 
 def Host(names: list[str], parser: argparse.ArgumentParser) -> Any:
     """Return the host for a script of version 1.0, which calls this name."""
-    return importlib.import_module("addons._core.version_1_0").host(names, parser)
+    version_1_0 = importlib.import_module("addons._core.version_1_0")
+    version_1_0.upgrade_script()
+    return version_1_0.restricted(load(names, parser), parser)
 
 
 def load_worker(modules: list[str], options: argparse.Namespace) -> Any:

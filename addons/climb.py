@@ -5,7 +5,7 @@ Run:
 """
 
 from addons import Addon, Page
-from addons._lib.urls import origin_of, segments_of
+from addons._lib.url_parts import origin_of, segments_of
 
 
 class Climb(Addon):

@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import Any
 
 import crawl
-from addons import Addon
+from addons import Addon, Facts
 from addons._lib.cells import for_spreadsheets
-from addons._lib.files import FileSet, check_writable
+from addons._lib.whole_files import FileSet, check_writable
 
 FILES = (
     "pages.jsonl pages.csv items.csv links.csv rejected.jsonl crawled.txt queue.txt summary.json"
@@ -29,6 +29,10 @@ class Export(Addon):
         add = parser.add_argument
         add("--output", type=Path, default="output", metavar="DIR", help="(output)")
         add("--raw-csv", action="store_true", help="no apostrophes and no cut cells, for pandas")
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(output_folder=self.args.output)
 
     def setup(self) -> None:
         self.folder: Path = self.args.output

@@ -8,7 +8,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 import crawl
-from addons import Addon
+from addons import Addon, Facts
 
 
 class Resume(Addon):
@@ -17,6 +17,11 @@ class Resume(Addon):
         add("--state", dest="state_file", type=Path, default=default, metavar="FILE", help=default)
         add("--retry-failed", action="store_true", help="queue the failed URLs again")
         add("--fresh", action="store_true", help="forget the stored crawl and start over")
+
+    @property
+    def declared_facts(self) -> Facts:
+        args = self.args
+        return Facts(args.state_file, starts_over=args.fresh, repeats_failed=args.retry_failed)
 
     def setup(self) -> None:
         self.store = self.run.open_store()

@@ -4,18 +4,14 @@ Run:
     python crawl.py https://example.com --with retry --retries 5
 """
 
-import random
 from argparse import ArgumentParser
 
 import crawl
-from addons import Addon, Page
-from addons._lib.retry_after import MAX_RETRY_AFTER, STATUSES, retry_after
-from addons._lib.urls import origin_of
+from addons import Addon, Facts, Page
+from addons._lib.retrying import NO_CONNECTION, RetryPolicy, retry_after
+from addons._lib.url_parts import origin_of
 
-MAX_PAUSE = 60  # seconds between two tries
-MAX_OFFLINE_PAUSE = 10
-NO_CONNECTION = ("dns", "connect", "unreachable")  # values of page.fault
-TRANSIENT = (*NO_CONNECTION, "timeout", "dropped")
+MAX_OFFLINE_PAUSE = 10  # seconds
 
 
 class Retry(Addon):
@@ -24,8 +20,13 @@ class Retry(Addon):
         add("--retries", type=crawl.number(0, 99), default=3, metavar="N", help="for each URL (3)")
         add("--network-wait", type=seconds, default=300, metavar="SECONDS", help="then stop (300)")
 
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(has_retries=True)
+
     def setup(self) -> None:
-        self.retries: dict[str, int] = {}  # spent so far, for the pages in flight
+        self.policy = RetryPolicy(self.args.retries, jitter=0.25)
+        self.tries: dict[str, int] = {}  # so far, for the pages in flight
         self.paused_until: dict[str, float] = {}  # by host
         self.reached: set[str] = set()  # the origins that have answered
         self.offline_since: float | None = None
@@ -42,24 +43,19 @@ class Retry(Addon):
         if page.status:
             self.reached.add(origin_of(page.url))
             self.offline_since = None
-        if 0 < (seconds := retry_after(page.status, page.headers)) <= MAX_RETRY_AFTER:
+        if 0 < (seconds := retry_after(page)) <= self.policy.max_wait:
             host = crawl.host_of(page.url)
             self.paused_until[host] = self.run.clock() + max(seconds, self.hold(page))
 
     def retry(self, page: Page) -> float | None:
         if page.fault in NO_CONNECTION and self.may_be_offline(page):
             return self.wait_for_network()
-        spent = self.retries.pop(page.first_url, 0)
-        if (seconds := retry_after(page.status, page.headers)) > MAX_RETRY_AFTER:
-            page.note += (
-                f"; Retry-After of {seconds:.0f} s is over the limit of {MAX_RETRY_AFTER} s"
-            )
-            return None
-        may_pass = page.fault in TRANSIENT or page.status in STATUSES
-        if spent >= self.args.retries or not may_pass:
-            return None
-        self.retries[page.first_url] = spent + 1
-        return min(2.0**spent, MAX_PAUSE) * random.uniform(1, 1.25)
+        if (seconds := retry_after(page)) > (limit := self.policy.max_wait):
+            page.note += f"; Retry-After of {seconds:.0f} s is over the limit of {limit:g} s"
+        tries = self.tries.pop(page.first_url, 0) + 1
+        if pause := self.policy.pause(page, tries):
+            self.tries[page.first_url] = tries
+        return pause
 
     def may_be_offline(self, page: Page) -> bool:
         """A server that never answered is more likely dead, or mistyped, than out of reach."""
@@ -77,4 +73,4 @@ class Retry(Addon):
         return float(min(1 + waited / 2, MAX_OFFLINE_PAUSE, limit - waited))
 
     def record(self, page: Page) -> None:
-        self.retries.pop(page.url, None)
+        self.tries.pop(page.url, None)

@@ -16,7 +16,7 @@ from protego import Protego
 import crawl
 from addons import Addon, Page, Postpone
 from addons._lib.robots_txt import lines_of
-from addons._lib.urls import origin_of
+from addons._lib.url_parts import origin_of
 
 MAX_CRAWL_DELAY = 600  # seconds; a site that asks for more is not crawled
 

@@ -9,9 +9,9 @@ from argparse import ArgumentParser
 from typing import Any
 
 import crawl
-from addons import Addon, ChromeFetcher, Page
+from addons import Addon, ChromeFetcher, Facts, Page
 from addons._lib.flags import pattern, words
-from addons._lib.urls import segments_of
+from addons._lib.url_parts import segments_of
 
 
 class Scope(Addon):
@@ -30,6 +30,10 @@ class Scope(Addon):
             parser.add_argument(
                 flag, action="append", default=[], type=kind, metavar=metavar, help=text
             )
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(has_subdomains=self.args.subdomains)
 
     def setup(self) -> None:
         self.skip, self.only = words(self.args.skip_ext), words(self.args.only_ext)

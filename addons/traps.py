@@ -9,7 +9,7 @@ from collections import Counter
 
 import crawl
 from addons import Addon
-from addons._lib.urls import segments_of
+from addons._lib.url_parts import segments_of
 
 REPEATS = 4  # /2001/01/01/01 is a date, but /a/b/a/b/a/b/a/b is a trap
 

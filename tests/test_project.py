@@ -92,6 +92,6 @@ def test_a_flag_names_the_addon_that_it_needs(crawl):
 
 def test_each_hook_is_in_the_manual():
     addon = (ROOT / "addons/__init__.py").read_text().partition("@dataclass")[0]
-    hooks = re.findall(r"^    def (\w+)", addon, re.M)
+    hooks = re.findall(r"(?<!@property)\n    def (\w+)", addon)
     page = (ROOT / "docs/addons/hooks.md").read_text()
     assert hooks and [hook for hook in hooks if f"| `{hook}(" not in page] == []

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
+from itertools import count
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,10 +17,12 @@ from addons import Download, Page
 from addons._core.http import Body, Guard, Session, fault_of
 from addons._core.pacing import Pacer, carry_out
 from addons._lib import robots_txt
-from addons._lib.retry_after import MAX_RETRY_AFTER, STATUSES, retry_after
+from addons._lib.retrying import PASSING_FAULTS, RetryPolicy, retry_after
 
 MAX_REDIRECTS = 5
-RETRY_PAUSES = (1, 2)
+RETRIES = RetryPolicy(
+    faults=(*PASSING_FAULTS, "tls", "unreadable")
+)  # a whole crawl depends on these
 # Gets a response's status and headers, and its raw body in pieces. What it leaves is not fetched.
 Receiver = Callable[[Download, Iterator[bytes]], None]
 
@@ -75,19 +78,19 @@ class Client:
         return file
 
     def get_with_retries(self, url: str, limit: int) -> Download:
-        asked = 0.0
-        for pause in (0, *RETRY_PAUSES):
+        pause: float | None = 0
+        for tries in count(1):
             file = Download(url)
             if is_supplied := self.offer(file):
                 file.outcome = file.outcome or "visit"
             else:
-                self.request(file, partial(collect, limit), pause=max(pause, asked))
+                self.request(file, partial(collect, limit), pause=pause or 0)
             if file.status:
                 self.pacer.hooks.ask("downloaded", file)
                 settle(file)
-            if (asked := retry_after(file.status, file.headers)) > MAX_RETRY_AFTER:
+            if (asked := retry_after(file)) > RETRIES.max_wait:
                 return Download(url, outcome="error", note=f"{file.note}, for {asked:.0f} s")
-            if is_supplied or (file.status and file.status not in STATUSES):
+            if is_supplied or not (pause := RETRIES.pause(file, tries)):
                 break
         return file
 

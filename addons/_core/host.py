@@ -8,6 +8,7 @@ from typing import Any
 import crawl
 from addons import Addon, Page, UsageError
 from addons._core import version_1_0
+from addons._core.facts import combined
 from addons._core.fetching import paced
 from addons._core.hooks import Hook, Hooks
 from addons._core.loading import addons_in, load_addons
@@ -26,9 +27,13 @@ class Host:
 
     def build(self, options: argparse.Namespace) -> tuple[Run, Any]:
         """Return what the script uses as its CrawlState and its Fetcher."""
-        run = Run(options, self.hooks)
-        for addon in self.hooks.addons.values():
-            addon.args, addon.run, addon.reader = options, run, run.reader
+        addons = self.hooks.addons.values()
+        for addon in addons:
+            addon.args = options
+        declared = [version_1_0.facts_in(options), *(addon.declared_facts for addon in addons)]
+        run = Run(options, self.hooks, combined(declared))
+        for addon in addons:
+            addon.run, addon.reader = run, run.reader
         try:
             with version_1_0.allowances(run.reader) as fetchers:
                 self.hooks.ask("setup")

@@ -7,11 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import crawl
-from addons import Page, Postpone, Table, UsageError
+from addons import Facts, Page, Postpone, Table, UsageError
 from addons._core.hooks import Hooks, fail
 from addons._core.pacing import Pacer
 from addons._core.signals import Signals
@@ -22,12 +21,13 @@ if TYPE_CHECKING:
 
 
 class Run(crawl.CrawlState):
-    def __init__(self, options: argparse.Namespace, hooks: Hooks) -> None:
+    def __init__(self, options: argparse.Namespace, hooks: Hooks, facts: Facts) -> None:
         super().__init__(options)
         self.hooks, self.addons = hooks, hooks.addons
+        self.facts = facts
         self.pacer = Pacer(hooks)
         self.signals = Signals()
-        self.state_file: Path | None = getattr(options, "state_file", None)
+        self.state_file = facts.state_file
         self.store: Store | None = None  # only if an add-on opens it
         self.client: Client | None = None  # likewise
         self.fetcher: Any = None  # set once every add-on's setup() has run
@@ -124,8 +124,7 @@ class Run(crawl.CrawlState):
     def open_store(self) -> Store:
         """Return the crawl's store: the file that `resume` names, or else a temporary one."""
         if not self.store:
-            # Where the exports are to go there must be room. TMPDIR may be small or full.
-            folder = getattr(self.options, "output", None)
+            folder = self.facts.output_folder  # TMPDIR may be small or full
             self.store = Store(self.host, self.options.start_url, self.state_file, folder)
         return self.store
 

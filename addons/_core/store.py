@@ -30,8 +30,9 @@ class Store:
             else:
                 self.db, self.leftover = open_temporary(folder, host, start_url)
         except (sqlite3.Error, OSError) as error:
-            problem = "another run is using it" if "locked" in str(error) else error
-            raise UsageError(f"cannot use {self.name}: {problem}") from None
+            raise UsageError(f"cannot use {self.name}: {error}") from None
+        self.db.row_factory = sqlite3.Row
+        self.db.execute("PRAGMA temp_store = MEMORY")
 
     # ---- Writing. Nothing counts until commit(). ----
 

@@ -16,7 +16,7 @@ from functools import cached_property
 from typing import Any
 
 import crawl
-from addons import Page
+from addons import Facts, Page, UsageError
 from addons._core.hooks import overrides
 
 script: Any = crawl  # of either version, so its names cannot be checked
@@ -42,6 +42,11 @@ FAULTS = {
 # ---- Add-ons written for 1.0 ----
 
 
+def facts_in(options: argparse.Namespace) -> Facts:
+    """An add-on could name the state file by giving a flag of its own this `dest`."""
+    return Facts(state_file=vars(options).get("state_file"))
+
+
 @contextmanager
 def allowances(reader: Any) -> Iterator[list[Any]]:
     """Wrap the setting up of a run. Put its fetcher into the list that this yields.
@@ -63,28 +68,25 @@ def allowances(reader: Any) -> Iterator[list[Any]]:
 # ---- Scripts of version 1.0 ----
 
 
-def host(names: list[str], parser: argparse.ArgumentParser) -> Any:
-    upgrade_script()
-    loaded = importlib.import_module("addons._core.host").Host(names, parser)
-    for name, addon in loaded.hooks.addons.items():
+def restricted(host: Any, parser: argparse.ArgumentParser) -> Any:
+    """Return the host, unless it has an add-on that such a script cannot serve."""
+    for name, addon in host.hooks.addons.items():
         is_ours = type(addon).__module__ == f"addons.{name}"
         hooks = [hook for hook in NEWER_HOOKS if overrides(addon, hook)]
         # scope's more_links() only does for a newer script what its scrape() does for this one.
         if (is_ours and name not in ITS_ADDONS) or (hooks and not (is_ours and name == "scope")):
             parser.error(f"add-on {name} needs a script of version 1.1: {UPGRADE}")
-    build = loaded.build
+    build = host.build
 
     def build_or_exit(options: argparse.Namespace) -> Any:
-        if getattr(options, "logged_in", None):
-            parser.error(f"--logged-in needs a script of version 1.1: {UPGRADE}")
         try:
             return build(options)
         except ValueError as error:  # something is wrong with the environment
             crawl.warn(str(error))
             sys.exit(2)
 
-    loaded.build = build_or_exit
-    return loaded
+    host.build = build_or_exit
+    return host
 
 
 def upgrade_script() -> None:
@@ -180,6 +182,8 @@ class OldReader:
             for scraper in [*self.scrapers, self.scrape]:
                 scraper(page)
 
+        if self.inspectors:  # of the add-ons that it may load, only `access` has one
+            raise UsageError(f"--logged-in needs a script of version 1.1: {UPGRADE}")
         script.scrape, script.is_crawlable = scrape, self.is_crawlable
         script.HTML_TYPES = self.html_types
         if self.find_hrefs is not self.own_hrefs:

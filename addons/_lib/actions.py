@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from urllib.parse import parse_qsl, unquote
 
 from addons._lib.flags import add_shared
-from addons._lib.urls import segments_of
+from addons._lib.url_parts import segments_of
 
 LEAVING = r"(?:do|user|account|customer)?[-_]?(?:log|sign)[-_ ]?(?:out|off)"
 CHANGING = (

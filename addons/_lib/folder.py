@@ -18,14 +18,14 @@ from typing import Any
 from addons._lib.database import Format, open_database
 from addons._lib.errors import UsageError
 
-LEDGER = Format(
-    name="the ledger of a crawl's folder",
-    application_id=0x4372774C,  # "CrwL"
-    version=1,
-    tables="""
+TABLES = """
     CREATE TABLE written (name TEXT, sha256 TEXT, PRIMARY KEY (name, sha256)) WITHOUT ROWID;
     CREATE TABLE notes (key TEXT PRIMARY KEY, value TEXT NOT NULL)
-    """,
+"""
+LEDGER = Format(
+    refusal="is not the ledger of a crawl's folder, and is left as it is",
+    application_id=0x4372774C,  # "CrwL"
+    steps={1: TABLES},
 )
 
 

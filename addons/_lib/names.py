@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
-from addons._lib.urls import origin_of, segments_of
+from addons._lib.url_parts import origin_of, segments_of
 
 MAX_PART = 80  # bytes in one part of a path
 MAX_FOLDERS = 100  # characters in all the folders of a name: Windows allows 260 in a whole path

@@ -15,10 +15,10 @@ from functools import cached_property
 from pathlib import Path
 
 import crawl
-from addons import Addon, Download, Page, Postpone, Table, UsageError
-from addons._lib.files import check_writable
-from addons._lib.urls import segments_of
-from addons._lib.validators import conditions
+from addons import Addon, Download, Facts, Page, Postpone, Table, UsageError
+from addons._lib.etags import conditions
+from addons._lib.url_parts import segments_of
+from addons._lib.whole_files import check_writable
 from addons.cache.answers import Answer, answers_in
 from addons.cache.changes import GONE, Changes
 from addons.cache.file import CacheFile
@@ -45,6 +45,10 @@ class Cache(Addon):
         add = parser.add_argument
         add("--cache", type=Path, default="cache.db", metavar="FILE", help="(cache.db)")
         add("--offline", action="store_true", help="make no request: read the cache alone")
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(is_offline=self.args.offline)
 
     def setup(self) -> None:
         path = self.args.cache
@@ -108,8 +112,7 @@ class Cache(Addon):
 
     def is_login_form(self, page: Page) -> bool:
         """The form that `login` uses holds its tokens, and may hold the user's name."""
-        login_url = getattr(self.args, "login_url", None) or ""
-        is_there = page.url.partition("?")[0] == login_url.partition("?")[0]
+        is_there = page.url.partition("?")[0] == self.run.facts.login_url.partition("?")[0]
         return is_there and bool(PASSWORD_FIELD.search(page.body))
 
     def answered(self, page: Page) -> None:

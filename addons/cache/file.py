@@ -11,11 +11,7 @@ from addons import UsageError
 from addons._lib.database import Format, open_database
 from addons.cache.answers import Answer
 
-CACHE = Format(
-    name="a crawl's cache file",
-    application_id=0x43727743,  # "CrwC"
-    version=1,
-    tables="""
+TABLES = """
     CREATE TABLE site (host TEXT NOT NULL);
     -- `kind` is page, or file for robots.txt and sitemaps. `headers` and `details` are JSON.
     CREATE TABLE answers (
@@ -28,22 +24,25 @@ CACHE = Format(
         url TEXT PRIMARY KEY, before TEXT, after TEXT, crawl TEXT NOT NULL,
         start_url TEXT NOT NULL, reported INTEGER NOT NULL
     )
-    """,
+"""
+CACHE = Format(
+    refusal="is not a crawl's cache file, and is left as it is",
+    application_id=0x43727743,  # "CrwC"
+    steps={1: TABLES},
 )
 
 
 class CacheFile:
     def __init__(self, path: Path, host: str) -> None:
         self.path, self.host = path, host
-        self.db = open_database(path, CACHE, self.check_host)
-        if not self.db.execute("SELECT 1 FROM site").fetchone():
-            with self.transaction():
-                self.db.execute("INSERT INTO site VALUES (?)", [host])
-            self.db.execute("PRAGMA wal_checkpoint")  # check_host() may not see the log
+        self.db = open_database(path, CACHE, self.claim)
 
-    def check_host(self, db: sqlite3.Connection) -> None:
-        for (theirs,) in db.execute("SELECT host FROM site WHERE host != ?", [self.host]):
-            raise UsageError(f"{self.path} is the cache of another site, {theirs}: use --cache")
+    def claim(self, db: sqlite3.Connection) -> None:
+        """Mark a new file as this site's, and refuse one that is another's."""
+        if not (row := db.execute("SELECT host FROM site").fetchone()):
+            db.execute("INSERT INTO site VALUES (?)", [self.host])
+        elif row[0] != self.host:
+            raise UsageError(f"{self.path} is the cache of another site, {row[0]}: use --cache")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -16,11 +16,12 @@ import turbohtml  # noqa: F401  (if it is missing, say so before the crawl)
 from colored import fore, stylize
 
 import crawl
-from addons import Addon, Page, Table, UsageError
+from addons import Addon, Facts, Page, Table, UsageError
 from addons._lib import fail_on_broken
 from addons._lib.flags import pattern, words
+from addons._lib.redirects import location_of
 from addons.check import markup
-from addons.check.asking import Asker, Probe, pause_before_retry
+from addons.check.asking import RETRIES, Asker, Probe
 from addons.check.lanes import Lanes
 from addons.check.notes import Notes
 from addons.check.survey import OFFLINE, Finding, Survey
@@ -43,9 +44,13 @@ class Check(Addon):
         fail_on_broken.add_flag(parser)
         add("--strict", action="store_true", help="as --fail-on-broken, for unverified URLs too")
 
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(checks=self.args.check)
+
     def setup(self) -> None:
         self.notes = Notes(self.run.open_store())
-        if not getattr(self.args, "fresh", False) and self.notes.lack_a_page():
+        if not self.run.facts.starts_over and self.notes.lack_a_page():
             raise UsageError(f"{self.run.state_file} was begun without check: add --fresh")
         self.asker = Asker(self.run, self.run.open_client())
         self.moved_to_anchor: set[str] = set()
@@ -60,7 +65,7 @@ class Check(Addon):
 
     def downloaded(self, page: Page) -> None:
         """Note a redirect that names a fragment, which then replaces that of any link."""
-        address = page.headers.get("location", "") if 300 <= page.status < 400 else ""
+        address = location_of(page)
         if page.driver and page.hops:
             with suppress(Exception):  # a dead browser is the fetcher's to report
                 address = page.driver.current_url
@@ -69,10 +74,10 @@ class Check(Addon):
 
     def retry(self, page: Page) -> float | None:
         """Only a failure that lasts is a finding. The retry add-on, if loaded, sees to that."""
-        if "retries" in self.args:
+        if self.run.facts.has_retries:
             return None
         page.extras["check tries"] = tries = page.extras.get("check tries", 0) + 1
-        return pause_before_retry(page, tries)
+        return RETRIES.pause(page, tries)
 
     def scrape(self, page: Page) -> None:
         page.extras["check"] = markup.read(page)  # before the user's scrape() can change the tree
@@ -100,9 +105,9 @@ class Check(Addon):
         return Survey(self.run, self.notes, self.args)
 
     def after_last_page(self) -> None:
-        if not getattr(self.args, "offline", False):
+        if not self.run.facts.is_offline:
             with self.run.transaction():
-                self.survey.forget_failures(all_of_them=getattr(self.args, "retry_failed", False))
+                self.survey.forget_failures(all_of_them=self.run.facts.repeats_failed)
             Lanes(self.run, self.survey, self.asker).work()
 
     def delay(self, page: Page) -> float:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-NO_CONNECTION = ("dns", "connect", "unreachable")  # values of page.fault
-DEAD = ("dns", "connect", "tls", "redirects")
+DEAD = ("dns", "connect", "tls", "redirects")  # values of page.fault
 
 
 @dataclass(slots=True)

@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING
 
 import crawl
 from addons import Download, Page, Postpone
-from addons._lib.retry_after import retry_after
+from addons._lib.redirects import location_of
+from addons._lib.retrying import NO_CONNECTION, RetryPolicy, retry_after
 from addons._lib.text import decode
-from addons._lib.urls import origin_of
+from addons._lib.url_parts import origin_of
 from addons.check.addresses import is_off_limits
-from addons.check.answers import NO_CONNECTION, Answer
+from addons.check.answers import Answer
 from addons.check.markup import anchors_of
 
 if TYPE_CHECKING:
     from addons import Client, Run
 
-RETRY_PAUSES = (1, 2)  # seconds
 MAX_WAIT = 60  # seconds; a host that asks for longer is left alone
 MAX_STALLS = 5  # after so many URLs in a row that get no answer, or a 429, so is that host
+RETRIES = RetryPolicy(faults=["dropped"], statuses={408, 429, *range(500, 600)}, max_wait=MAX_WAIT)
 MAX_PAGE_BYTES = 32 * 2**20
 ACCEPT = {"Accept": "text/html,*/*;q=0.8"}  # some sites answer 404 unless HTML is asked for
 
@@ -62,7 +63,7 @@ class Asker:
         probe, tries = self.request(url, method, for_anchors), 1
         if method == "HEAD" and answer_of(probe).verdict and not self.must_wait_long(url):
             probe = self.request(url, "GET", for_anchors)  # many servers get HEAD wrong
-        while (pause := pause_before_retry(probe, tries)) and not self.must_wait_long(url):
+        while (pause := RETRIES.pause(probe, tries)) and not self.must_wait_long(url):
             probe, tries = self.request(url, "GET", for_anchors, pause), tries + 1
         return probe
 
@@ -108,18 +109,9 @@ class Asker:
         probe = Probe(url, request_headers=ACCEPT, method=method, is_foreign=is_foreign)
         pause = max(pause, self.wait_for(url))
         self.client.request(probe, receive, method=method, pause=pause, anonymous=is_foreign)
-        if (seconds := retry_after(probe.status, probe.headers)) > max(self.wait_for(url), 0):
+        if (seconds := retry_after(probe)) > max(self.wait_for(url), 0):
             self.not_before[crawl.host_of(url)] = self.run.clock() + seconds
         return probe
-
-
-def pause_before_retry(page: Page, tries: int) -> float | None:
-    """Return when to repeat a request that has failed so many times, or None to believe it."""
-    may_pass = page.status in (408, 429) or 500 <= page.status < 600 or page.fault == "dropped"
-    asked = retry_after(page.status, page.headers)
-    if may_pass and tries <= len(RETRY_PAUSES) and asked <= MAX_WAIT:
-        return max(RETRY_PAUSES[tries - 1], asked)
-    return None
 
 
 def has_anchors(file: Download) -> bool:
@@ -127,12 +119,10 @@ def has_anchors(file: Download) -> bool:
 
 
 def answer_of(probe: Probe) -> Answer:
-    location = probe.headers.get("location", "")
-    if probe.status not in (301, 302, 303, 307, 308) or not location:
+    if not (location := location_of(probe)):
         is_unread = has_anchors(probe) and not probe.is_read
         return Answer(probe.status, probe.fault, probe.note, is_partial=is_unread)
-    target = crawl.resolve(crawl.escape(location, crawl.NOT_ASCII, "latin-1"), probe.url)
-    if not target:
+    if not (target := probe.redirect_target):
         return Answer(200)  # it hands over to another program, as with mailto:
     return Answer(
         probe.status,

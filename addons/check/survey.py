@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import crawl
-from addons.check.answers import NO_CONNECTION, Answer
+from addons._lib.retrying import NO_CONNECTION
+from addons.check.answers import Answer
 from addons.check.markup import is_met, normal_fragment
 from addons.check.notes import Notes
 
@@ -182,7 +183,7 @@ class Survey:
     def excuse(self, url: str) -> str:
         if self.kind_of(url) == "pages":
             return self.run.rejected.get(url) or "not crawled"
-        if getattr(self.args, "offline", False):
+        if self.run.facts.is_offline:
             return TOLD_OFFLINE
         return self.excuses.get(url) or self.run.stopped or "interrupted"
 

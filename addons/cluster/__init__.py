@@ -12,7 +12,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 import crawl
-from addons import Addon, UsageError
+from addons import Addon, Facts, UsageError
 from addons.cluster.fetcher import ClusterFetcher
 from addons.cluster.worker import Script
 
@@ -22,6 +22,10 @@ WORKER_HOOKS = ("configure", "equip", "more_links", "scrape")
 class Cluster(Addon):
     def options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--scheduler", metavar="tcp://HOST:8786", help="use a running cluster")
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(has_remote_workers=True)
 
     def setup(self) -> None:
         if crawl.TEMPLATE_NAME in ("asyncio", "selenium"):  # it takes threads to wait for workers

@@ -95,9 +95,9 @@ class Files(Addon):
         return bool(self.kinds.of_url(page.url) or self.kinds.of_answer(page))
 
     def after_last_page(self) -> None:
-        if getattr(self.args, "offline", False):
+        if self.run.facts.is_offline:
             return
-        if "hybrid" not in self.run.addons:  # which keeps the client's cookies fresher than these
+        if not self.run.facts.shares_cookies:  # else the client's are fresher than these
             for cookie in self.chrome_cookies.values():
                 self.client.session.cookies.jar.set_cookie(jar_cookie(cookie))
         pages = self.run.open_store().pages("url, depth, target")

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import crawl
 from addons import Download
+from addons._lib.etags import QUESTIONS, conditions
 from addons._lib.folder import Folder, NotOurs
 from addons._lib.names import file_name
-from addons._lib.validators import QUESTIONS, conditions
 from addons.files.finding import Kinds, is_for_pages
 
 if TYPE_CHECKING:

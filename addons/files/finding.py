@@ -7,7 +7,7 @@ from email.message import Message
 from addons import Page
 from addons._lib.names import EXTENSION
 from addons._lib.shown_text import select
-from addons._lib.urls import segments_of
+from addons._lib.url_parts import segments_of
 
 # The elements that may embed a file with no extension in its URL, by the file's kind.
 EMBEDDERS = {"image": "img", "video": "video, video source", "audio": "audio, audio source"}

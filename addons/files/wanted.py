@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 import crawl
 from addons import Postpone, UsageError
 from addons._lib.cells import for_spreadsheets
-from addons._lib.files import check_writable, replacing
 from addons._lib.folder import Folder, NotOurs
+from addons._lib.whole_files import check_writable, replacing
 from addons.files.download import Downloader, Failed, Note, Rejected
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import crawl
-from addons import Addon, Page, UsageError
+from addons import Addon, Facts, Page, UsageError
 from addons._lib.flags import pattern
 from addons.hybrid.cookies import SharedCookies
 from addons.hybrid.fetcher import HybridFetcher, trip_of
@@ -29,6 +29,10 @@ class Hybrid(Addon):
             metavar="REGEX",
             help="always use Chrome for URLs that match one of these",
         )
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(shares_cookies=True)
 
     def setup(self) -> None:
         if not crawl.HAS_BROWSER:

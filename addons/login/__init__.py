@@ -18,7 +18,7 @@ from functools import partial
 from typing import Any
 
 import crawl
-from addons import Addon, Download, Page, UsageError
+from addons import Addon, Download, Facts, Page, UsageError
 from addons._lib import actions, logged_in
 from addons.login.by_http import HttpVisitor
 from addons.login.in_chrome import ChromeVisitor
@@ -39,19 +39,24 @@ class Login(Addon):
         logged_in.add_flag(parser)
         actions.add_flag(parser)
 
+    @property
+    def declared_facts(self) -> Facts:
+        named = self.args.login_url or ""
+        return Facts(login_url=named and crawl.resolve(named, self.args.start_url))
+
     def setup(self) -> None:
         args = self.args
         if not args.login_url or args.username is None:
             raise UsageError("login needs --login-url URL and --username NAME")
-        url, mark, route = args.login_url.partition("#")
-        if not (url := crawl.resolve(url, args.start_url)):
+        _, mark, route = args.login_url.partition("#")
+        if not (url := self.run.facts.login_url):
             raise UsageError("--login-url is not an http or https URL")
         if objection := why_unsafe(url, args.start_url):
             raise UsageError(f"--login-url would take the password {objection}")
         args.login_url = url + mark + route if crawl.HAS_BROWSER else url
-        if crawl.HAS_BROWSER and "scheduler" in args:
+        if crawl.HAS_BROWSER and self.run.facts.has_remote_workers:
             raise UsageError("login cannot reach a cluster's Chromes: use the threadpool template")
-        self.is_offline = getattr(args, "offline", False)
+        self.is_offline = self.run.facts.is_offline
         self.signs = Signs(args.logged_in, args.start_url)
         visitor: Visitor
         if crawl.HAS_BROWSER:

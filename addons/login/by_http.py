@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import crawl
 from addons import Download, Page
-from addons._lib.urls import origin_of
+from addons._lib.url_parts import origin_of
 from addons.login.visitor import (
     Account,
     Attempt,

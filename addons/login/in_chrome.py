@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import crawl
 from addons import ChromeFetcher, Page
 from addons._lib.jar import jar_cookie
-from addons._lib.urls import origin_of
+from addons._lib.url_parts import origin_of
 from addons.login.form import CONTROLS, PASSWORD, SUBMIT, TEXT, Form
 from addons.login.scripts import CONFINE, PROGRESS, SET_FIELD, SNAPSHOT
 from addons.login.visitor import (

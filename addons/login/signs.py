@@ -4,9 +4,9 @@ import re
 from contextlib import suppress
 from urllib.parse import parse_qsl
 
-import crawl
 from addons import Page
 from addons._lib.logged_in import has_html, lacks
+from addons._lib.redirects import redirect_target
 from addons.login.form import PASSWORD, password_forms
 from addons.login.in_chrome import snapshot
 from addons.login.visitor import Attempt, tree_of
@@ -51,8 +51,7 @@ class Signs:
         if self.is_login_page(page.first_url):
             return ""  # a link led there, and no redirect
         # By the URL first: a rule, such as one in robots.txt, may keep the crawl from following.
-        location = page.headers.get("location", "") if 300 <= page.status < 400 else ""
-        if self.is_login_page(crawl.resolve(location, page.url)):  # with none, the page's own URL
+        if self.is_login_page(redirect_target(page) or page.url.partition("#")[0]):
             return TO_THE_FORM
         if self.css:
             return f"does not show {self.css}" if lacks(page, self.css) else ""

@@ -18,7 +18,7 @@ import jinja2
 import crawl
 from addons import Addon
 from addons._lib import fail_on_broken
-from addons._lib.files import check_writable, replacing
+from addons._lib.whole_files import check_writable, replacing
 from addons.report.findings import Findings
 from addons.report.sections import map_sections
 from addons.report.text import natural
@@ -46,7 +46,7 @@ class Report(Addon):
             host=self.run.host,
             start_url=self.args.start_url,
             written=datetime.now(timezone.utc),
-            checked=getattr(self.args, "check", ()),
+            checked=self.run.facts.checks,
             ignored=sorted(crawl.IGNORED_EXTENSIONS),
         )
         with replacing(self.path) as file:
@@ -54,7 +54,7 @@ class Report(Addon):
         crawl.warn(f"Report written to {self.path}")
 
         reason = fail_on_broken.reason_to_fail(found.pages_read, len(found.judged("broken")))
-        if reason and self.args.fail_on_broken and "check" not in self.args:  # else that decides
+        if reason and self.args.fail_on_broken and not self.run.facts.checks:  # else those decide
             crawl.warn(f"--fail-on-broken: {reason}.")
             self.run.exit_code = self.run.exit_code or fail_on_broken.EXIT_BROKEN
 

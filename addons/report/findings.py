@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from typing import TYPE_CHECKING
 
 import crawl
-from addons._lib.urls import origin_of
+from addons._lib.url_parts import origin_of
 from addons.report.entries import Broken, Chain, External, Row
 from addons.report.text import natural, printable, readable, title_of
 

@@ -191,3 +191,16 @@ def test_the_client_and_findings_after_the_last_page(crawl, serve):
         ("HEAD", "/head", None, False),
         ("POST", "/post", "s=1", True),
     ]
+
+
+def test_another_addons_flag_of_the_same_name_means_nothing(crawl, serve):
+    crawl.write("own.py", """
+        from addons import Addon
+        class Own(Addon):
+            def options(self, parser):
+                parser.add_argument("--offline", action="store_true")
+                parser.add_argument("--retries")
+    """)  # fmt: skip
+    site = serve({"/": turns(reply(status=503), "<img src=/dead.png>")})
+    assert "1 broken" in crawl(site, "--with=own.py,check", "--offline").err
+    assert site.paths == ["/", "/", "/dead.png", "/dead.png"]

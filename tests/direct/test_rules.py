@@ -1,6 +1,6 @@
 """Rules that are plain functions."""
 
-import sys
+import importlib
 from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
@@ -22,7 +22,7 @@ PAGES = """
 @pytest.fixture
 def lib(simulate):
     simulate("--with=access")
-    return lambda name: sys.modules[f"addons._lib.{name}"]
+    return lambda name: importlib.import_module(f"addons._lib.{name}")
 
 
 def test_links_that_are_actions(lib):
@@ -31,7 +31,7 @@ def test_links_that_are_actions(lib):
 
 
 def test_a_sqlite_uri_has_no_host(lib):
-    uri_of = lib("sqlite_file").uri_of
+    uri_of = lib("database").uri_of
     assert uri_of(PureWindowsPath(r"\\server\share\a.db")) == "file:////server/share/a.db"
     assert uri_of(PureWindowsPath(r"C:\a b\c.db")) == "file:///C:/a%20b/c.db"
     assert uri_of(PurePosixPath("/a/b?#.db")) == "file:///a/b%3F%23.db"

@@ -10,7 +10,7 @@ from pathlib import Path
 import crawl
 from addons import Addon, UsageError
 from addons._lib.text import decode
-from addons._lib.url_list import entries_in, with_scheme
+from addons.urls.url_list import entries_in, with_scheme
 
 
 class Urls(Addon):

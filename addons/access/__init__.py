@@ -20,10 +20,10 @@ from weakref import WeakKeyDictionary
 import crawl
 from addons import Addon, ChromeFetcher, Page, UsageError
 from addons._lib import actions, logged_in
-from addons._lib.cookie_file import read_cookies
 from addons._lib.jar import as_bytes, jar_cookie
 from addons._lib.text import decode
-from addons._lib.urls import origin_of
+from addons._lib.url_parts import origin_of
+from addons.access.cookie_file import read_cookies
 
 
 class Access(Addon):
@@ -58,8 +58,8 @@ class Access(Addon):
                 )
             if args.proxy and "@" in args.proxy:
                 raise UsageError("--proxy with a password is refused: Chrome cannot be given one")
-        # The login add-on does its own watching, and a cache holds no login to lose.
-        is_watching = "login_url" not in args and not getattr(args, "offline", False)
+        # A form's login has its own watching, and a cache holds no login to lose.
+        is_watching = not (self.run.facts.login_url or self.run.facts.is_offline)
         if is_watching and args.logged_in:
             self.reader.inspectors.append(self.check_login)
         self.may_warn = is_watching and self.has_login and not args.logged_in
@@ -82,7 +82,7 @@ class Access(Addon):
     def is_ours(self, domain: str) -> bool:
         host = f".{urlsplit(self.args.start_url).hostname}"
         covers_us = host.endswith(domain) if domain.startswith(".") else host == f".{domain}"
-        return covers_us or (getattr(self.args, "subdomains", False) and domain.endswith(host))
+        return covers_us or (self.run.facts.has_subdomains and domain.endswith(host))
 
     def may_know_secrets(self, url: str) -> bool:
         start = self.args.start_url

@@ -16,8 +16,8 @@ from xml.etree.ElementTree import ParseError
 import crawl
 from addons import Addon, Postpone, UsageError
 from addons._lib.robots_txt import lines_of
-from addons._lib.sitemap_file import entries
-from addons._lib.urls import origin_of
+from addons._lib.url_parts import origin_of
+from addons.sitemap.entries import entries
 
 MAX_BYTES = 50 * 2**20  # the protocol's limit, after decompression
 SITEMAP_LINE = re.compile(r"\s*sitemap\s*:\s*([^\s#]+)", re.IGNORECASE)

@@ -1,0 +1,28 @@
+"""What one add-on must know of another. None looks at another's flags, or for its name."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What holds for a run. It is known from the flags alone, before any setup()."""
+
+    state_file: Path | None = None  # where the store outlasts the run
+    starts_over: bool = False  # what that file holds is about to be forgotten
+    repeats_failed: bool = False  # what failed in an earlier run is asked for again
+    output_folder: Path | None = None  # where the results go, so there must be room
+    is_offline: bool = False  # no request is made
+    has_retries: bool = False  # the user has chosen which failed requests are repeated
+    has_subdomains: bool = False  # they belong to the crawl
+    has_remote_workers: bool = False  # pages are fetched in other processes
+    login_url: str = ""  # the form through which the crawl logs in, and logs in again
+    shares_cookies: bool = False  # Chrome's cookies and the client's are kept in step
+    checks: Collection[str] = ()  # the kinds of link that get a verdict, besides the pages
+
+
+def combined(declared: Iterable[Facts]) -> Facts:
+    """Return the facts that any of these states."""
+    stated = {name: value for facts in declared for name, value in vars(facts).items() if value}
+    return replace(Facts(), **stated)
