@@ -7,13 +7,17 @@ from typing import Any
 
 import crawl
 
+BOUND_TO = crawl, crawl.CrawlState, crawl.Fetcher, crawl.Page  # the add-ons subclass these
+
 
 def load(names: list[str], parser: argparse.ArgumentParser) -> Any:
     """Return the host for the script that is now `sys.modules["crawl"]`."""
-    if sys.modules["crawl"] is not crawl:
-        # Another script has used the add-ons in this process, and they are bound to it.
+    script = sys.modules["crawl"]
+    if (script, script.CrawlState, script.Fetcher, script.Page) != BOUND_TO:
+        # The add-ons have served another script in this process, or this one before a patch.
         for name in [name for name in sys.modules if name.partition(".")[0] == "addons"]:
             del sys.modules[name]
+        return importlib.import_module("addons._host").load(names, parser)
     return importlib.import_module("addons._core.host").Host(names, parser)
 
 

@@ -130,7 +130,7 @@ class Export(Addon):
 def as_json(value: object) -> str:
     """Return JSON with readable text, but nothing that a reader could take for a line's end."""
     text = json.dumps(value, ensure_ascii=False)
-    return crawl.CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+    return str(crawl.CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 
 def keys_of(rows: Iterable[dict[str, Any]]) -> list[str]:

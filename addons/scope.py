@@ -70,7 +70,8 @@ class Scope(Addon):
     def more_links(self, page: Page) -> list[str] | None:
         if "xml" not in page.content_type:
             return None
-        return crawl.find_links(close_empty_tags(page.html), page.url, page.encoding, self.reader)
+        html = close_empty_tags(page.html)
+        return list(crawl.find_links(html, page.url, page.encoding, self.reader))
 
     def scrape(self, page: Page) -> None:
         if "xml" in page.content_type:

@@ -2,19 +2,7 @@
 
     python crawl.py https://example.com
 
-Put your own code in scrape(), just below. `--help` lists the options. The sections, in order:
-
-    Make it yours     a few constants, and scrape()
-    Pages and state   Page, and CrawlState with the queue and the rules
-    Engine            a pool of threads, each driving a Chrome
-    Running           pages() for Python programs, main() and the flags
-
-The rest is seldom edited:
-
-    Output            the lines and the summary
-    Fetching          starting Chrome, and loading a page in it
-    Reading           from an answer's bytes to its links and data
-    Browser rules     URLs, markup and encodings
+Put your own code in scrape(), just below. `--help` lists the options.
 """
 
 # /// script
@@ -28,46 +16,30 @@ The rest is seldom edited:
 from __future__ import annotations
 
 import argparse
-import errno
-import io
-import json
-import os
-import re
-import select
-import shutil
-import signal
-import socket
-import subprocess
 import sys
-import tempfile
 import time
-import traceback
-from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections import Counter, OrderedDict, deque
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
-from html.entities import html5
-from importlib import import_module
-from ipaddress import IPv6Address
 from pathlib import Path
-from threading import Lock, current_thread, main_thread
-from typing import Any, NoReturn, TextIO
-from urllib.parse import quote, unquote, urlsplit
+from runpy import run_path
+from typing import Any
 
-from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
-from bs4.filter import SoupStrainer
 from colored import fore, stylize
-from selenium.common import TimeoutException, WebDriverException
-from selenium.webdriver import ChromeOptions, ChromeService, Proxy, Remote
-from selenium.webdriver.chrome.remote_connection import ChromeRemoteConnection
-from selenium.webdriver.remote.client_config import ClientConfig
-from urllib3.exceptions import ReadTimeoutError
-from w3lib.encoding import (
-    html_to_unicode,
-    resolve_encoding,
-)
+from selenium.webdriver import Remote
+
+run_path(f"{Path(__file__).resolve().parent}/crawlparts/locate.py")  # copy the whole folder
+from crawlparts.chrome import Browsers, copy_window, explain, fault_of, freeze, look_again, navigate
+from crawlparts.console import json_line, say, warn
+from crawlparts.hints import hint_about_start
+from crawlparts.options import number
+from crawlparts.page import Page, plain_values
+from crawlparts.reader import Reader, Scraper
+from crawlparts.reading import read
+from crawlparts.released import bind
+from crawlparts.running import abort, from_command_line, prepared_crawl
+from crawlparts.signals import interrupt, signals_to, uninterrupted
+from crawlparts.urls import host_of, resolve  # noqa: F401  (the latter is for your code)
 
 # ==== Make it yours ====
 
@@ -93,119 +65,6 @@ def scrape(page: Page) -> None:
 # ==== Pages and state: the same in all four templates ====
 
 
-@dataclass
-class Page:
-    """A claimed URL and what came of it."""
-
-    url: str  # moves on with each redirect
-    depth: int = 0  # clicks from the start
-    referrer: str = ""
-    hops: list[tuple[str, int]] = field(default_factory=list)  # each redirect's URL and status
-    status: int = 0
-    headers: dict[str, str] = field(default_factory=dict)  # names are in lower case
-    outcome: str = ""  # "visit", "skip" or "error"; empty until `url` is fetched
-    note: str = ""
-    html: str = ""
-    links: list[str] = field(default_factory=list)  # what will be followed; scrape() may change it
-    data: dict[str, Any] = field(default_factory=dict)  # scrape()'s results
-    driver: Any = None  # in the Chrome templates, the live browser
-    body: bytes = b""
-    fault: str = ""  # the kind of failure in one word, such as "connect", "timeout" or "tls"
-    meta: dict[str, Any] = field(default_factory=dict)  # what enqueue() handed on to this page
-    enqueued: dict[str, dict[str, Any]] = field(default_factory=dict)  # URL: meta to hand on
-    any_type: bool = False  # whether it is scraped even if it is not HTML
-    encoding: str = ""
-    location: str = ""  # in a browser, the address bar, which scripts can change
-    request_headers: dict[str, str] = field(default_factory=dict)  # for the next request only
-    extras: dict[str, Any] = field(default_factory=dict)  # what add-ons note about it
-    reader: Reader = field(default_factory=lambda: Reader(), repr=False, compare=False)
-
-    def enqueue(self, href: str, /, **meta: Any) -> None:
-        """Follow this link too. Its page will find the keywords in page.meta."""
-        if (url := self.resolve(href)) and not self.enqueued.get(url):
-            self.enqueued[url] = plain_values(meta)
-
-    def resolve(self, href: str) -> str:
-        """Return the URL that an href on this page leads to, or "" if it is not a web address."""
-        return self.reader.resolve(href, self.base, self.encoding or "utf-8")
-
-    def json(self) -> Any:
-        return json.loads(self.body)
-
-    @cached_property
-    def soup(self) -> BeautifulSoup:
-        return make_soup(self.html)
-
-    @cached_property
-    def tree(self) -> Any:
-        """The page as a turbohtml document, which is many times quicker to build than `soup`."""
-        try:
-            return import_module("turbohtml").parse(self.html)
-        except ModuleNotFoundError:
-            sys.exit("page.tree needs: pip install turbohtml")
-
-    @cached_property
-    def base(self) -> str:
-        """The URL that the page's hrefs are relative to."""
-        hrefs = self.reader.find_hrefs(self.html)["base"] if BASE_TAG.search(self.html) else []
-        return base_url(hrefs, self.location or self.url, self.encoding or "utf-8")
-
-    @property
-    def content_type(self) -> str:
-        return self.headers.get("content-type", "")
-
-    @property
-    def is_html(self) -> bool:
-        return any(kind in self.content_type.lower() for kind in self.reader.html_types)
-
-    @property
-    def wants_body(self) -> bool:
-        """Whether the status and the headers promise a body that is worth downloading."""
-        return 200 <= self.status < 300 and (self.any_type or self.is_html)
-
-    @property
-    def first_url(self) -> str:
-        return self.hops[0][0] if self.hops else self.url
-
-    def end(self, outcome: str, note: str = "", fault: str = "") -> None:
-        """Settle what the page's line will say."""
-        self.outcome, self.note, self.fault = outcome, note, fault
-
-    def accept(self, status: int, headers: dict[str, str]) -> bool:
-        """Judge a response by its head. Return whether its body is a page to read."""
-        self.status, self.headers = status, headers
-        if status in (301, 302, 303, 307, 308) and headers.get("location"):
-            self.redirect(escape(headers["location"], NOT_ASCII, "latin-1"))
-        elif not 200 <= status < 300:
-            self.end("error", f"HTTP {status}")
-        elif status in (204, 205):
-            self.end("skip", f"no content: HTTP {status}")
-        elif not self.wants_body:
-            self.end("skip", f"not HTML: {self.content_type.partition(';')[0] or 'no type given'}")
-        else:
-            return True
-        return False
-
-    def redirect(self, location: str) -> None:
-        """Move on to a redirect's target. If the chain ends here, its first URL takes the blame."""
-        target = self.reader.resolve(location, self.url)
-        self.hops.append((self.url, self.status))
-        if len(self.hops) > MAX_REDIRECTS:
-            self.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
-        elif not (target and (self.any_type or self.reader.is_crawlable(target))):
-            self.end("skip", f"redirects to {target or location}")
-        self.url, self.status, self.headers = target, 0, {}
-        if self.outcome:
-            self.url, self.status = self.hops[0]
-
-    def reset(self, hops: int = 0) -> None:
-        """Get ready for another try: forget all that happened after the first `hops` redirects."""
-        url = self.hops[hops][0] if hops < len(self.hops) else self.url
-        kept = {name: getattr(self, name) for name in ("meta", "any_type", "extras", "reader")}
-        fresh = Page(url, self.depth, self.referrer, self.hops[:hops], **kept)
-        self.__dict__ = vars(fresh)  # this also drops the cached soup, tree and base
-
-
 class CrawlState:
     """Which URLs are waiting, in flight and done. It makes no request and needs no lock."""
 
@@ -223,7 +82,8 @@ class CrawlState:
         self.errors = 0
         self.reader = Reader()
         self.quiet: bool = getattr(options, "quiet", False)
-        self.lines: deque[Page] | None = None  # pages() collects here what would be printed
+        self.from_python = False  # whether pages() runs the crawl, which then prints nothing
+        self.to_yield: deque[Page] = deque()  # the finished pages that pages() has yet to yield
         self.start_page = Page(options.start_url)
         self.started = time.monotonic()
 
@@ -321,8 +181,8 @@ class CrawlState:
         self.meta.pop(page.url, None)
         self.visited.add(page.url)
         self.errors += page.outcome == "error"
-        if self.lines is not None:
-            self.lines.append(page)
+        if self.from_python:
+            self.to_yield.append(page)
         elif page.outcome == "error" or not self.quiet:
             print_page(page)
 
@@ -331,7 +191,7 @@ class CrawlState:
 
     def finish(self, why_stopped: str) -> int:
         """End the run and return its exit code."""
-        if self.lines is None:
+        if not self.from_python:
             print_summary(self, why_stopped)
         return 0
 
@@ -374,305 +234,58 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_chrome_options(parser)
 
 
-# ==== Running from Python: the same in all but asyncio ====
+# ==== Fetching with Chrome: the same in selenium and selenium-threaded ====
 
 
-def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> Iterator[Page]:
-    """Crawl, and yield a page for each line that the command would print.
-
-    for page in pages("https://example.com", max_pages=50, addons=["polite"]): ...
-    """
-    with prepared_crawl(start_url, scrape, flags) as (state, fetcher):
-        state.lines = deque()
-        state.start()
-        for _ in finished_pages(state, fetcher):
-            while state.lines:  # a redirect gives two
-                yield state.lines.popleft()
-        state.after_last_page()
-
-
-# ==== Running: the same in all four templates ====
-
-
-def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    with signals_to(interrupt):
-        try:
-            state, fetcher = build(*parse_options())
-        except ValueError as error:  # something is wrong with the environment
-            warn(str(error))
-            sys.exit(2)
-        try:
-            run(state, fetcher)
-        except SystemExit as stop:  # a signal, a closed pipe, or a message from a part that failed
-            abort(state, stop.code)
-        with signals_to(drop_stalled_output):
-            sys.exit(state.finish(""))
-
-
-def build(options: argparse.Namespace, host: Any) -> tuple[CrawlState, Fetcher]:
-    """Return a run's state and fetcher. With add-ons, their host supplies both."""
-    state, fetcher = host.build(options) if host else (CrawlState(options), Fetcher(options))
-    if options.start_route and "#" not in options.start_url:
-        warn("START_URL's #/ route was dropped. To keep it, use a Chrome template --with routes.")
-    return state, fetcher
-
-
-def run(state: CrawlState, fetcher: Fetcher) -> None:
-    try:
-        state.start()
-        crawl(state, fetcher)
-        state.after_last_page()
-    finally:
-        with signals_to(drop_stalled_output):  # nothing may cut the clean-up short
-            fetcher.close()
-
-
-def parse_options(arguments: list[str] | None = None) -> tuple[argparse.Namespace, Any]:
-    """Return the options, and the add-on host if any add-on is named.
-
-    It reads the command line, and exits if that is wrong. Given `arguments`, it raises instead.
-    """
-    make_parser = argparse.ArgumentParser if arguments is None else RaisingParser
-    early = make_parser(add_help=False, allow_abbrev=False)
-    early.add_argument(
-        "--with", dest="addons", action="append", default=[*ADDONS], metavar="NAME[,NAME]",
-        help="load add-ons, by name or by path",
-    )  # fmt: skip
-    about = (__doc__ or "").partition("\n")[0]
-    parser = make_parser(
-        description=about, parents=[early], add_help=arguments is None, allow_abbrev=False
-    )
+def add_chrome_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
-    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help="per page (10)")
-    add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
-    add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
-    add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")
-    add("--quiet", action="store_true", help="print only the errors and the counts")
-    add_options(parser)
-    names = early.parse_known_args(arguments)[0].addons
-    host = load_addons(names, parser) if names else None
-
-    options, unknown = parser.parse_known_args(arguments)
-    try:
-        check_options(options, unknown)
-    except ValueError as error:
-        parser.error(str(error))
-    return options, host
+    add("--driver", metavar="PATH", help="which chromedriver to run")
+    add("--browser", metavar="PATH", help="which Chrome or Chromium to run")
+    add("--chrome-arg", action="append", default=[], metavar="ARG", help="as --chrome-arg=--flag")
+    add("--headed", action="store_true", help="show the window")
+    add("--remote", metavar="URL", help="drive a Selenium Grid or another remote WebDriver")
 
 
-# Most crawlers never edit anything below this line, so you can stop reading here.
+class Fetcher(Browsers):
+    """Loads each page in an idle Chrome, or else in a new one."""
 
-# ---- Checking the options ----
+    def __init__(self, options: argparse.Namespace) -> None:
+        super().__init__(options)
+        self.loader = load  # add-ons may wrap it
 
-
-def check_options(options: argparse.Namespace, unknown: list[str]) -> None:
-    """Raise ValueError if the options are unusable. No value is echoed: it may be a password."""
-    if unknown:
-        flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
-        problem = f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)"
-        entry = addons_entry()
-        raise ValueError((entry and entry.missing_addons(flags)) or problem)
-    options.start_route = route[0] if (route := ROUTE.search(options.start_url.strip())) else ""
-    options.start_url = checked_start_url(options.start_url.strip())
-    if not re.fullmatch("[!-~]([ -~]*[!-~])?", options.user_agent):
-        raise ValueError("--user-agent must be one line of ASCII, with no space at either end")
-    allow_open_files(options.workers)
-
-
-def checked_start_url(typed: str) -> str:
-    has_password = re.match(r"(\w+:[/\\]*)?[^/?#]*:[^/?#]*@", typed)
-    if has_password:
-        raise ValueError(
-            "START_URL must not hold a password: use --with access --auth USER:PASSWORD"
-        )
-    if url := resolve(typed):
-        return url
-    starts_with_host = re.fullmatch(r"[\w.-]+(:\d+)?([/?#][^@]*)?", typed)
-    if starts_with_host and resolve(f"https://{typed}"):
-        raise ValueError(f"START_URL is not an http or https URL: try https://{typed}")
-    raise ValueError("START_URL is not an http or https URL")
-
-
-def allow_open_files(workers: int) -> None:
-    """Raise the limit on open files as far as the workers may need, since sockets count too."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = 4 * workers + 256  # a worker may keep connections to several origins
-        allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
-        if allowed < workers + 40:  # the rest are for the program itself
-            raise ValueError(f"--workers {workers} needs more open files than ulimit -n allows")
-        if 0 <= soft < allowed:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
-
-
-def number(low: float, high: float = 1e9) -> Callable[[str], float]:
-    """Return an argparse type for numbers in a range, whole ones if `low` is whole."""
-
-    def number(text: str) -> float:
-        if not low <= (value := type(low)(text)) <= high:
-            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high:,.0f}")
-        return value
-
-    return number
-
-
-def load_addons(names: list[str], parser: argparse.ArgumentParser) -> Any:
-    """Return the host that runs these add-ons."""
-    if not (entry := addons_entry()):
-        here = Path(__file__).resolve().parent
-        parser.error(f"add-ons need the project's addons folder, 1.1 or later: copy it into {here}")
-    return entry.load(names, parser)
-
-
-def addons_entry() -> Any:
-    """Import the addons folder that is beside this script, or one above it, if there is one."""
-    here = Path(__file__).resolve().parent
-    folders = [str(path) for path in (here, here.parent) if (path / "addons/_core").is_dir()]
-    if not folders:
-        return None
-    if folders[0] not in sys.path:
-        sys.path.insert(0, folders[0])
-    sys.modules["crawl"] = sys.modules[__name__]  # add-ons import this script by that name
-    return import_module("addons._host")
-
-
-# ---- Inside another program ----
-
-
-class RaisingParser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise ValueError(message)
-
-
-def as_arguments(flags: dict[str, Any]) -> Iterator[str]:
-    """Spell keywords as flags: `max_pages=5` is `--max-pages=5`, and a list repeats its flag."""
-    for name, given in flags.items():
-        flag = "--with" if name == "addons" else f"--{name.replace('_', '-')}"
-        for value in given if isinstance(given, list | tuple | set) else [given]:
-            if value is not None and value is not False:
-                yield flag if value is True else f"{flag}={value}"
-
-
-@contextmanager
-def prepared_crawl(
-    start_url: str, scrape: Scraper | None, flags: dict[str, Any]
-) -> Iterator[tuple[CrawlState, Fetcher]]:
-    """Set up a run and finish it, however the block ends. Raise where the command would exit."""
-    if scrape is not None and not callable(scrape):
-        raise ValueError("scrape must be a function")
-    try:
-        state, fetcher = build(*parse_options([*as_arguments(flags), "--", str(start_url)]))
-        state.reader.scrape = scrape or state.reader.scrape
-        why_stopped = "interrupted"
+    def fetch(self, page: Page) -> None:
+        """Navigate once. Chrome follows redirects by itself, so that settles the page."""
+        chrome, keep = self.borrow(page.reader.html_types), self.options.reuse
         try:
-            yield state, fetcher
-            why_stopped = ""
-        finally:
-            fetcher.close()
-            if state.finish(why_stopped) == 1:
-                sys.exit("An add-on could not finish: standard error says why.")
-    except SystemExit as stop:
-        if isinstance(stop.code, str):  # a message from a part that failed
-            raise RuntimeError(stop.code) from None
-        raise
+            self.loader(chrome.driver, page)
+        except Exception as error:  # the browser is stuck or dead, so it is not used again
+            page.end("error", explain(error), fault_of(error))
+            keep = False
+        if keep:
+            self.idle.append(chrome)
+        else:
+            self.discard(chrome)
 
 
-# ---- Signals ----
+def load(driver: Remote, page: Page) -> None:
+    """Download a page and read it. Then stop its scripts."""
+    download(driver, page)
+    read(page, look_again)
+    if not page.html:
+        freeze(driver)
 
 
-@contextmanager
-def signals_to(handler: Any) -> Iterator[None]:
-    """Send Ctrl-C, SIGTERM and SIGHUP to a handler for a while, if this is the main thread."""
-    numbers = [signal.SIGINT, signal.SIGTERM]
-    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        numbers.append(signal.SIGHUP)  # the terminal was closed, and this is not under nohup
-    with ExitStack() as undo:
-        for number in numbers if current_thread() is main_thread() else []:
-            previous = signal.signal(number, handler) or signal.SIG_DFL
-            undo.callback(signal.signal, number, previous)
-        yield
-
-
-def interrupt(signal_number: int, frame: object) -> None:
-    """Turn a signal into an exit with the code that shells expect."""
-    if not isinstance(sys.exc_info()[1], SystemExit):  # unless already on the way out
-        sys.exit(128 + signal_number)
-
-
-def abort(state: CrawlState, cause: str | int | None) -> None:
-    """Print the summary and exit, without waiting for the pages in flight."""
-    code = 1 if isinstance(cause, str) else cause or 0
-    with signals_to(drop_stalled_output):
-        try:
-            if isinstance(cause, str):
-                warn(cause)
-            verdict = state.finish("failed" if code == 1 else "interrupted")
-            code = code or verdict
-        finally:
-            # In a thread or a notebook the process is not ours to end.
-            is_ours = current_thread() is main_thread() and sys.stdout is sys.__stdout__
-            (os._exit if is_ours else sys.exit)(code)
+def download(driver: Remote, page: Page) -> None:
+    """Navigate, let the page settle, and fill in its status, its headers and its rendered body."""
+    traffic = navigate(driver, page.url)
+    traffic.settle(MAX_SETTLE_SECONDS)
+    if traffic.judge(page):
+        copy_window(driver, page)
 
 
 # ==== Output: the same in all four templates ====
 
 COLORS = {"visit": "green", "skip": "yellow", "error": "red"}
-CONTROLS = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-OTHER_TAG = re.compile(r"<(a|area|i?frame|link|meta|script)\b[^<>]*", re.IGNORECASE)
-BEFORE_TARGET = re.compile(r"""^[^;,]*[;,\s]*(url\s*=)?[\s'"]*""", re.IGNORECASE)  # in a refresh
-OTHER_WAYS = {  # what a start page may have in place of links, and the hint for it
-    "frame, iframe": "It has frames: use --with embedded.",
-    "area": "It has an image map: use --with embedded.",
-    "link[rel~=next i]": "It has a <link rel=next>: use --with embedded.",
-    "meta[http-equiv=refresh i]": "It has a refresh: use --with embedded.",
-    "a[href*='#/'], a[href*='#!/']": "It has #/ routes: use a Chrome template and --with routes.",
-    "a": "scrape() removed them.",
-}
-CLOSED_PIPE = errno.EINVAL if sys.platform == "win32" else errno.EPIPE
-SIGNAL_EXITS = (129, 130, 143)  # the exit codes after SIGHUP, Ctrl-C and SIGTERM
-
-
-def say(text: str, label: str = "", file: TextIO | None = None) -> None:
-    """Print a line. The text may come from a site, so its control characters are spelled out."""
-    file = file or sys.stdout
-    leaving = sys.exc_info()[1]
-    if isinstance(leaving, SystemExit) and leaving.code in SIGNAL_EXITS:
-        drop_stalled_output()
-    try:
-        file.write(label + CONTROLS.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n")
-        file.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
-        sys.exit(0 if error.errno in (errno.EPIPE, CLOSED_PIPE) else f"Cannot print: {error}")
-
-
-def warn(text: str) -> None:
-    say(text, file=sys.stderr)
-
-
-def drop_stalled_output(*_: object) -> None:
-    """Discard the output if its reader has stopped reading, which would hold up an exit."""
-    for descriptor in (1, 2):
-        with suppress(OSError):  # Windows cannot tell
-            if not select.select([], [descriptor], [], 1)[1]:
-                os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
-
-
-def describe(error: BaseException) -> str:
-    """Return an exception's kind and message, in the system's words if a connection failed."""
-    cause: BaseException | None = error
-    while cause and not (isinstance(cause, ConnectionError) and cause.errno):
-        cause = cause.__cause__ or cause.__context__
-    text = " ".join(str(cause or error).split())
-    if cause and sys.platform != "win32":  # there, strerror knows no socket errors
-        text = os.strerror(getattr(cause, "errno", 0))
-    return f"{type(error).__name__}: {text[:400]}".removesuffix(": ")
 
 
 def print_page(page: Page) -> None:
@@ -682,8 +295,7 @@ def print_page(page: Page) -> None:
     label = stylize(page.outcome, fore(COLORS[page.outcome])) + " " * (6 - len(page.outcome))
     say(f"{page.url} ({note})" if note else page.url, label)
     if page.data:
-        is_unicode = (sys.stdout.encoding or "utf-8").lower() == "utf-8"
-        say("  " + json.dumps(page.data, ensure_ascii=not is_unicode))
+        say(f"  {json_line(page.data)}")
 
 
 def print_summary(state: CrawlState, why_stopped: str) -> None:
@@ -703,757 +315,60 @@ def print_summary(state: CrawlState, why_stopped: str) -> None:
         warn(hint)
 
 
-def hint_about_start(state: CrawlState, ran_out: bool) -> str:
-    """Return why the crawl got no further than its start URL, or "" if it did."""
-    start = state.start_page
-    if start.url in state.external:
-        return f"The start URL redirects to another host. Crawl that instead: {start.url}"
-    if start.url in state.rejected:
-        return f"The start URL was rejected: {state.rejected[start.url]}."
-    if state.taken > 1 or not (ran_out and start.outcome):
-        return ""
-    if start.note:
-        return f"The start URL gave no links to follow: {start.note}."
-    why = "The rules rejected them." if state.rejected else why_no_links(state, start)
-    return f"The start page has no links to follow. {why}".strip()
+# ==== Running from Python: the same in all but asyncio ====
 
 
-def why_no_links(state: CrawlState, page: Page) -> str:
-    """Return what a page has in place of links into its site, and how to follow that."""
-    soup = pointing_tags(page)
-    has_files = False
-    for selector, hint in OTHER_WAYS.items():
-        for href in map(target_of, soup.select(selector)):
-            url = page.resolve(href)
-            if not (url and state.is_internal(url)):
-                continue
-            if not is_crawlable(url):
-                has_files = True
-            elif url not in state.visited or ROUTE.search(href):
-                return hint
-    if has_files:
-        return "Its links into the site lead to files."
-    if soup.script and not HAS_BROWSER:
-        return "If JavaScript builds them, use a Chrome template."
-    return "It links only to other hosts." if state.external else ""
+def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> Iterator[Page]:
+    """Crawl, and yield a page for each line that the command would print.
 
-
-def pointing_tags(page: Page) -> BeautifulSoup:
-    """Return a soup of only the tags that may lead elsewhere. The whole page's can take minutes."""
-    header_as_tag = f"<meta http-equiv=refresh content={page.headers.get('refresh', '')!r}"
-    tags = [tag[0] for found in MARKUP.finditer(page.html) if (tag := OTHER_TAG.match(found[0]))]
-    return make_soup("".join(f"{tag} />" for tag in [header_as_tag, *tags[:9999]]))
-
-
-def target_of(tag: Tag) -> str:
-    """Return the href that a link, a frame or a refresh names."""
-    in_refresh = BEFORE_TARGET.sub("", str(tag.get("content", "")))
-    return str(tag.get("src") or tag.get("href") or in_refresh)
-
-
-# ==== Fetching with Chrome: the same in selenium and selenium-threaded ====
-
-# ---- Starting and stopping browsers ----
-
-UNWANTED_FEATURES = (
-    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,"  # these would pass for redirects
-    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,BackForwardCache"  # a second of CPU at each start
-)
-
-
-def add_chrome_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--driver", metavar="PATH", help="which chromedriver to run")
-    add("--browser", metavar="PATH", help="which Chrome or Chromium to run")
-    add("--chrome-arg", action="append", default=[], metavar="ARG", help="as --chrome-arg=--flag")
-    add("--headed", action="store_true", help="show the window")
-    add("--remote", metavar="URL", help="drive a Selenium Grid or another remote WebDriver")
-
-
-class Fetcher:
-    """Loads each page in an idle Chrome, or else in a new one."""
-
-    def __init__(self, options: argparse.Namespace) -> None:
-        self.options = options
-        host = host_of(options.start_url)
-        # Where Chrome may navigate. The leading dot keeps it out of subdomains.
-        self.allowed = [f".{host}"]
-        if not urlsplit(options.start_url).port:
-            self.allowed = [f"{scheme}://.{host}:{port}" for scheme, port in DEFAULT_PORTS.items()]
-        self.on_start: list[Callable[[Remote], None]] = []  # for add-ons, as is `loader`
-        self.loader: Callable[[Remote, Page], None] = load
-        self.html_types = HTML_TYPES
-        named = options.driver or os.environ.get("SE_CHROMEDRIVER")
-        self.driver_path: str | None = named or shutil.which("chromedriver")
-        self.may_download = not (options.driver or options.remote)
-        self.download_lock = Lock()
-        self.helpers = ThreadPoolExecutor(options.workers)
-        self.alive: set[Chrome] = set()
-        self.idle: list[Chrome] = []
-        self.has_worked = self.closed = False
-
-    def fetch(self, page: Page) -> None:
-        """Navigate once. Chrome follows redirects by itself, so that settles the page."""
-        try:
-            chrome = self.idle.pop()
-        except IndexError:  # in another thread, where Ctrl-C cannot cut a start in half
-            self.html_types = page.reader.html_types
-            chrome = self.helpers.submit(self.launch).result()
-        keep = self.options.reuse
-        try:
-            self.loader(chrome.driver, page)
-        except Exception as error:  # the browser is stuck or dead, so it is not used again
-            is_late = isinstance(error, TimeoutException | ReadTimeoutError)
-            page.end("error", explain(error), "timeout" if is_late else "browser")
-            keep = False
-        if keep:
-            self.idle.append(chrome)
-        else:
-            chrome.close()
-            self.alive.discard(chrome)
-
-    def launch(self, tries: int = 2) -> Chrome:
-        """Start a Chrome, or else end the run and say why."""
-        chrome, path = Chrome(self.html_types), self.driver_path
-        self.alive.add(chrome)
-        try:
-            if not self.closed:
-                chrome.start(path, self.options, chrome_options(self.options, self.allowed))
-                for prepare in self.on_start:
-                    prepare(chrome.driver)
-            self.has_worked = True
-            return chrome
-        except Exception as error:
-            chrome.close()
-            cause = explain(error)
-        if self.has_worked and tries > 1:  # this one was killed, or crashed
-            return self.launch(tries - 1)
-        with self.download_lock:
-            # With no chromedriver that runs, or one for another Chrome, download one. Once.
-            if self.may_download and (not chrome.address or "only supports" in cause):
-                self.may_download = False
-                self.driver_path = download_driver()
-        if self.driver_path != path:
-            return self.launch()
-        advice = "Check --browser and --driver. In a container, try --chrome-arg=--no-sandbox."
-        where = "Check --remote. " if self.options.remote else ""
-        sys.exit(f"Failed to start Chrome: {cause}. {where}{advice}")
-
-    def close(self) -> None:
-        self.closed = True
-        closers = ThreadPoolExecutor(self.options.workers)
-        with suppress(Exception):  # a remote endpoint may never answer
-            list(closers.map(Chrome.close, list(self.alive), timeout=10))
-
-
-class Chrome:
-    """One browser, and all that must be undone when it closes."""
-
-    driver: Remote
-
-    def __init__(self, html_types: list[str] = HTML_TYPES) -> None:
-        self.html_types = html_types  # it stops loading any other
-        self.address = ""  # of its chromedriver
-        self.undo = ExitStack()
-        self.lock = Lock()  # close() waits until a step's undoing is on the stack
-        self.closed = False
-
-    def start(self, path: str | None, options: argparse.Namespace, settings: ChromeOptions) -> None:
-        with self.lock:
-            if self.closed:
-                return
-            self.address = options.remote or self.start_chromedriver(path)
-            config = client_config(self.address)
-            connection = ChromeRemoteConnection(config.remote_server_addr, client_config=config)
-            self.undo.callback(connection.close)
-            connect = partial(Remote, connection)
-            if options.remote:  # it can be closed only once it has started
-                self.driver = connect(options=settings)
-                self.undo.callback(self.driver.quit)
-                self.undo.callback(setattr, config, "timeout", 2)  # a busy browser quits later
-        if not options.remote:  # it can be killed at any moment
-            self.driver = connect(options=settings)
-        prelude = {"source": f"({PRELUDE})({json.dumps(self.html_types)})"}
-        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", prelude)
-        config.timeout = options.timeout + 5  # for when Chrome misses its own deadline
-
-    def start_chromedriver(self, path: str | None) -> str:
-        """Start it in a process group and a folder of its own, and return its address."""
-        # Chrome keeps a socket in this folder, and a socket's path must be short.
-        short = os.name == "nt" or len(tempfile.gettempdir()) < 45
-        folder = tempfile.mkdtemp(prefix="crawl", dir=None if short else "/tmp")
-        self.undo.callback(remove_folder, folder)
-        own_group: dict[str, Any] = {"start_new_session": True}  # so that Ctrl-C reaches only us
-        if sys.platform == "win32":
-            own_group = {"creation_flags": subprocess.CREATE_NEW_PROCESS_GROUP}
-        env = os.environ | dict.fromkeys(["TMPDIR", "TMP", "TEMP"], folder)
-        service = ChromeService(env=env, popen_kw=own_group)
-        service.path = path or ""  # given to the constructor, it would lose to SE_CHROMEDRIVER
-        service.start()
-        self.undo.callback(kill_group, service)
-        return service.service_url
-
-    def close(self) -> None:
-        with self.lock, suppress(Exception):
-            self.closed = True
-            self.undo.close()
-
-
-def explain(error: Exception) -> str:
-    """Describe an error without Selenium's boilerplate."""
-    boilerplate = r"Message: |\W*(Session info|Stacktrace|For documentation).*"
-    return re.sub(boilerplate, "", describe(error))
-
-
-def kill_group(service: ChromeService) -> None:
-    """End chromedriver and its Chrome at once. quit() can take 14 s when Chrome is busy."""
-    if sys.platform == "win32":
-        subprocess.run(f"taskkill /F /T /PID {service.process.pid}", capture_output=True)
-    else:
-        os.killpg(service.process.pid, signal.SIGKILL)
-    service.process.wait()
-
-
-def remove_folder(folder: str) -> None:
-    for _ in range(20):  # a dying Chrome may still be writing to it
-        shutil.rmtree(folder, ignore_errors=True)
-        if not os.path.exists(folder):
-            return
-        time.sleep(0.05)
-
-
-def client_config(address: str) -> ClientConfig:
-    """Return how to talk to a WebDriver: directly, without retries, and with any password."""
-    if not re.fullmatch(r"https?://([^/?#]*@)?[^/?#@]+(/[^@]*)?", address):  # so don't repeat it
-        raise ValueError("--remote is not an http URL, or its password has an unescaped / ? or #")
-    url = urlsplit(address)
-    return ClientConfig(
-        url._replace(netloc=url.netloc.rpartition("@")[2]).geturl().rstrip("/"),
-        username=unquote(url.username or ""),
-        password=unquote(url.password or ""),
-        proxy=Proxy({"proxyType": {"string": "DIRECT"}}),
-        timeout=60,
-        init_args_for_pool_manager={"init_args_for_pool_manager": {"retries": False}},
-    )
-
-
-def chrome_options(options: argparse.Namespace, allowed: list[str]) -> ChromeOptions:
-    settings = ChromeOptions()
-    settings.binary_location = options.browser or ""
-    settings.page_load_strategy = "eager"  # a hung image must not hold up its page
-    settings.timeouts = dict.fromkeys(["pageLoad", "script"], int(options.timeout * 1000))
-    settings.set_capability("goog:loggingPrefs", {"performance": "ALL"})
-    settings.arguments.extend([
-        "--disable-dev-shm-usage", "--disable-gpu", "--disable-background-networking",
-        "--disable-component-update", f"--disable-features={UNWANTED_FEATURES}",
-        f"--user-agent={options.user_agent}", *options.chrome_arg,
-    ])  # fmt: skip
-    if not options.headed:
-        settings.add_argument("--headless=new")
-    # Chrome will not run as root with its sandbox. Anyone else needs it: pages are untrusted.
-    here = urlsplit(options.remote or "//localhost").hostname in ("localhost", "127.0.0.1", "::1")
-    if here and sys.platform != "win32" and os.geteuid() == 0:
-        settings.add_argument("--no-sandbox")
-    preferences = {
-        "policy.url_blocklist": ["http://*", "https://*"],  # navigations only: scripts still load
-        "policy.url_allowlist": allowed,
-        "net.network_prediction_options": 2,  # no connections ahead of time
-        "download_restrictions": 3,  # no files
-        "https_first_balanced_mode_enabled": False,  # http stays http
-    }
-    settings.add_experimental_option("prefs", preferences)
-    settings.add_experimental_option("excludeSwitches", ["disable-popup-blocking"])
-    return settings
-
-
-def download_driver() -> str:
-    """Download a chromedriver that fits the installed Chrome, and return its path."""
-    from webdriver_manager.chrome import ChromeDriverManager  # slow to import, seldom needed
-    from webdriver_manager.core.constants import DEFAULT_USER_HOME_CACHE_PATH
-
-    kind = "google-chrome"
-    if not shutil.which(kind) and any(map(shutil.which, ["chromium", "chromium-browser"])):
-        kind = "chromium"
-    try:
-        # An interrupted download leaves its lock behind, and no later one would ever get it.
-        for lock in Path(DEFAULT_USER_HOME_CACHE_PATH).rglob(".wdm-lock-chromedriver*"):
-            lock.unlink(missing_ok=True)
-        manager = ChromeDriverManager(chrome_type=kind)
-        manager.http_client.get = partial(manager.http_client.get, timeout=10)
-        return str(manager.install())
-    except Exception as error:
-        cause = f"no working chromedriver on PATH, and its download failed ({describe(error)})"
-        sys.exit(f"Failed to start Chrome: {cause}. Install one, or name it with --driver.")
-
-
-# ---- Loading a page ----
-
-AWAITED = ("Document", "Script", "XHR", "Fetch")  # the kinds of request that may bring links
-# Runs ahead of each page's own scripts.
-PRELUDE = """types => {
-    // The page may take these names for its own, and <form name=URL> hides document.URL.
-    const {setTimeout, clearTimeout, stop, Reflect, Document, ShadowRoot} = window;
-    const own = name => Reflect.get(Document.prototype, name, document);
-    if (!types.some(type => document.contentType.includes(type))) stop();
-    for (const dialog of ["alert", "confirm", "prompt", "print"]) window[dialog] = () => null;
-    let timers = 0;  // the short ones yet to fire, each counted down by a twin that fires after it
-    for (const name of ["setTimeout", "setInterval"]) {
-        const original = window[name];
-        window[name] = (action, delay, ...rest) => {
-            const id = original(action, delay, ...rest);
-            if (!(delay > 1000)) { timers++; setTimeout(() => timers--, delay); }
-            return id;
-        };
-    }
-    const refresh = () => own("querySelector").call(document, "meta[http-equiv=refresh i]");
-    const shadows = node => [...node.querySelectorAll("*")].map(element => element.shadowRoot)
-        .filter(root => root instanceof ShadowRoot).flatMap(root => [root, ...shadows(root)]);
-    const html = top => {
-        const shadowRoots = top ? shadows(top) : [];
-        if (!shadowRoots.length) return top?.outerHTML ?? "";
-        // Chrome writes each shadow root as a <template>, which would hide it from parsers.
-        const inner = top.getHTML({shadowRoots}).replace(/<template shadowrootmode[^<>]*>/g, "");
-        return top.outerHTML.replace(top.innerHTML, () => inner);
-    };
-    window.__crawler = {
-        busy: () => timers > 0 || own("readyState") != "complete"
-            || parseInt(refresh()?.content) <= 1,
-        read: () => [html(own("documentElement")).toWellFormed(), own("URL"), own("characterSet")],
-        // A page that ran on could navigate, or hold connections, during the next one's turn.
-        freeze: () => { stop(); for (let id = setTimeout(stop); id > 0; id--) clearTimeout(id); },
-    };
-}"""
-READ = 'return window.__crawler?.read() ?? ["", "", ""];'
-FREEZE = "window.__crawler?.freeze();"
-# For page.fault, by how Chrome's code for an error begins. The first that fits counts.
-FAULTS = {
-    "dns": "NAME_",
-    "unreachable": "CONNECTION_TIMED_OUT|ADDRESS_UNREACHABLE|INTERNET_|NETWORK_CHANGED",
-    "connect": "CONNECTION_(REFUSED|FAILED)|PROXY_CONNECTION",
-    "timeout": "TIMED_OUT",
-    "tls": "CERT|SSL_|BAD_SSL",
-    "dropped": "CONNECTION_|EMPTY_RESPONSE|CONTENT_LENGTH_MISMATCH|INCOMPLETE_CHUNKED|HTTP2_",
-    "unreadable": "",
-}
-
-
-def load(driver: Remote, page: Page) -> None:
-    """Download a page and read it. Then stop its scripts."""
-    download(driver, page)
-    read(page, look_again)
-    if not page.html:
-        driver.execute_script(FREEZE)
-
-
-def download(driver: Remote, page: Page) -> None:
-    """Navigate, let the page settle, and fill in its status, its headers and its rendered body."""
-    if "#" in page.url:  # a route: Chrome would only scroll, if it shows that document already
-        driver.get("about:blank")
-    Traffic(driver).update()  # discard what the last page left in the log
-    traffic = Traffic(driver)
-    try:
-        driver.get(page.url)
-    except WebDriverException as error:
-        if "net::ERR_" not in str(error):  # those are in the traffic too
-            raise
-    deadline = time.monotonic() + MAX_SETTLE_SECONDS
-    traffic.update()
-    while time.monotonic() < deadline:
-        busy = driver.execute_script("return window.__crawler?.busy()")
-        if not (traffic.update() or traffic.awaited or busy):
-            break
-        time.sleep(0.02)
-    if traffic.judge(page):
-        html, location, label = driver.execute_script(READ)
-        page.driver, page.body = driver, html.encode()
-        page.location, page.encoding = resolve(location), web_codec(label) or "utf-8"
-
-
-def look_again(page: Page) -> Page:
-    """Freeze the page, and return a copy with what it shows now."""
-    html, location, _ = page.driver.execute_script(FREEZE + READ)
-    return replace(page, html=html, location=resolve(location))
-
-
-class Traffic:
-    """One navigation as Chrome's log tells it: WebDriver knows of no status or redirect."""
-
-    def __init__(self, driver: Remote) -> None:
-        self.driver = driver
-        self.facts: dict[str, dict[str, Any]] = defaultdict(dict)  # each request's events, merged
-        self.hops: list[tuple[str, str, int]] = []  # the window's requests: id, URL, status before
-        self.awaited: set[str] = set()  # the ids of unfinished requests
-
-    def update(self) -> bool:
-        """Read the log. Return whether an awaited request began since the last time."""
-        news = False
-        for entry in self.driver.execute("getLog", {"type": "performance"})["value"]:
-            logged = json.loads(entry["message"])
-            method, event = logged["message"]["method"], logged["message"]["params"]
-            frame, kind = event.get("frame", {}), event.get("type")
-            key = event.get("requestId") or frame.get("loaderId")
-            self.facts[key] |= event
-            if method == "Network.requestWillBeSent" and kind in AWAITED:
-                news = True
-                self.awaited.add(key)
-                if kind == "Document" and event["frameId"] == logged["webview"]:
-                    status = event.get("redirectResponse", {}).get("status", 200)  # 200: a script
-                    url = event["request"]["url"] + event["request"].get("urlFragment", "")
-                    self.hops.append((key, url, status))
-            elif method in ("Network.loadingFinished", "Network.loadingFailed"):
-                self.awaited.discard(key)
-            elif frame.get("id") == logged["webview"] and self.was_blocked(key):
-                status = self.facts[key].get("statusCode", 200)
-                self.hops.append((key, frame["unreachableUrl"], status))
-        return news
-
-    def was_blocked(self, key: str) -> bool:
-        """Return whether a request was stopped on its way to another host."""
-        return self.facts[key].get("errorText") == "net::ERR_BLOCKED_BY_ADMINISTRATOR"
-
-    def was_shown(self, key: str) -> bool:
-        """Return whether a request replaced the window's page. A 204 or a download does not."""
-        return "frame" in self.facts[key]
-
-    def judge(self, page: Page) -> bool:
-        """Take the page along its redirects. Return whether it ends on HTML to read."""
-        key = self.follow_redirects(page)
-        response = self.facts[key].get("response")
-        if response and not page.outcome:
-            headers = {name.lower(): value for name, value in response["headers"].items()}
-            page.accept(response["status"], {"content-type": response["mimeType"]} | headers)
-        if not page.outcome:
-            self.judge_arrival(page, key)
-        return not page.outcome
-
-    def follow_redirects(self, page: Page) -> str:
-        """Move the page along the window's requests. Return the id of the last that counts."""
-        key = self.hops[0][0]
-        for hop, url, status in self.hops[1:]:
-            by_server = hop == key  # a server's redirect keeps its request's id
-            was_error_page = self.facts[key].get("response", {}).get("status", 0) >= 300
-            by_page = not was_error_page and self.was_shown(hop)  # a script or a meta refresh
-            if not page.outcome and (by_server or by_page):
-                key, page.status = hop, status
-                page.redirect(url)
-        return key
-
-    def judge_arrival(self, page: Page, key: str) -> None:
-        """End the page unless that request's document arrived in the window."""
-        failure = self.facts[key].get("errorText", "")
-        if failure == "net::ERR_INVALID_REDIRECT":
-            page.end("skip", "redirects to an unusable Location")
-        elif not self.was_shown(key):
-            page.end("skip", "not HTML: a download")
-        elif "response" not in self.facts[key] or failure not in ("", "net::ERR_ABORTED"):
-            code = failure.removeprefix("net::ERR_")
-            fault = next(fault for fault, start in FAULTS.items() if re.match(start, code))
-            page.end("error", failure or "no response", fault)
-
-
-# ==== Reading: the same in all four templates ====
-
-Scraper = Callable[[Page], None]
-
-
-class Reader:
-    """The parts that read one run's pages. Add-ons change these, and never the script."""
-
-    def __init__(self) -> None:
-        self.inspectors: list[Callable[[Page], None]] = []  # they see an answer before it is read
-        self.html_types: list[str] = HTML_TYPES
-        self.find_hrefs: Callable[[str], dict[str, list[str]]] = find_hrefs
-        self.resolve: Callable[..., str] = resolve
-        self.is_crawlable: Callable[[str], bool] = is_crawlable
-        self.link_finders: list[Callable[[Page], list[str]]] = []  # for more than <a href>
-        self.scrapers: list[Scraper] = []  # they get each HTML page ahead of `scrape`
-        self.scrape: Scraper = scrape
-
-    def links(self, page: Page) -> list[str]:
-        links = find_links(page.html, page.location or page.url, page.encoding, self)
-        for find_more in self.link_finders:
-            links = list(dict.fromkeys(links + find_more(page)))
-        return links
-
-
-class Links(list[str]):
-    """Notices clear() even while it is empty, as it may be until scrape() clicks."""
-
-    was_cleared = False
-
-    def clear(self) -> None:
-        self[:], self.was_cleared = [], True
-
-
-def read(page: Page, look_again: Callable[[Page], Page] = lambda page: page) -> None:
-    """Judge an answer, find its links and scrape it. This makes no request.
-
-    `look_again` returns the page as it is after scrape(), which may have clicked in a browser.
+    for page in pages("https://example.com", max_pages=50, addons=["polite"]): ...
     """
-    for inspect in page.reader.inspectors:
-        inspect(page)
-    if page.outcome or not page.accept(page.status, page.headers):
-        return
-    if not page.is_html:
-        run_scrape(page)
-        return
-    if page.encoding:  # a browser has decoded the page, and handed it over as UTF-8
-        page.html = page.body.decode()
-    else:
-        page.html, page.encoding = decode(page.body, page.content_type)
-    links = page.links = Links(page.reader.links(page))
-    before = page.html, page.location
-    run_scrape(page)
-    later = look_again(page)
-    was_left_alone = page.links is links and not links.was_cleared
-    if was_left_alone and (later.html, later.location) != before:
-        page.links = page.reader.links(later)
+    with prepared_crawl(start_url, scrape, flags) as (state, fetcher):
+        state.start()
+        for _ in finished_pages(state, fetcher):
+            while state.to_yield:  # a redirect gives two
+                yield state.to_yield.popleft()
+        state.after_last_page()
 
 
-def run_scrape(page: Page) -> None:
-    """Call scrape(). A mistake in it undoes what it did, but costs neither links nor the crawl."""
-    page.end("visit")
-    links, found = page.links, page.links.copy()
+# ==== Running: the same in all four templates ====
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Declare the flags. Their values end up in `state.options`."""
+    add = parser.add_argument
+    add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
+    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help="per page (10)")
+    add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
+    add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
+    add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")
+    add("--quiet", action="store_true", help="print only the errors and the counts")
+    add_options(parser)
+
+
+def run(state: CrawlState, fetcher: Fetcher) -> None:
     try:
-        for scraper in page.reader.scrapers if page.html or page.is_html else []:
-            scraper(page)
-        page.reader.scrape(page)
-        if page.data:
-            page.data = plain_values(page.data)
-        if page.links != found:
-            known = set(found)
-            chosen = (href if href in known else page.resolve(href) for href in page.links)
-            page.links = [url for url in dict.fromkeys(chosen) if url]
-    except Exception as error:
-        page.end("error", f"scrape failed at line {line_of(error)}: {describe(error)}", "scrape")
-        links[:] = found
-        page.links, page.data, page.enqueued = links, {}, {}
+        state.start()
+        crawl(state, fetcher)
+        state.after_last_page()
+    finally:
+        with uninterrupted():
+            fetcher.close()
 
 
-def plain_values(values: dict[str, Any]) -> Any:
-    """Return a copy made of JSON's values. A string from the soup would hold its whole tree."""
-    return json.loads(json.dumps(values, default=str), parse_constant=str)
+def main() -> None:
+    with signals_to(interrupt):
+        state, fetcher = from_command_line()
+        try:
+            run(state, fetcher)
+        except SystemExit as stop:  # a signal, a closed pipe, or a message from a part that failed
+            abort(state, stop.code)
+        with uninterrupted():
+            sys.exit(state.finish(""))
 
 
-def line_of(error: Exception) -> int | None:
-    """Return the last line of scrape(), or of its helpers, that an error passed through."""
-    last, *called = traceback.extract_tb(error.__traceback__)
-    for frame in called:
-        if frame.filename != called[0].filename or frame.name in vars(Page):
-            break
-        last = frame
-    return last.lineno
-
-
-# ==== Browser rules: the same in all four templates ====
-
-# ---- URLs, by the rules of url.spec.whatwg.org ----
-
-DEFAULT_PORTS = {"http": 80, "https": 443}
-SPACE = "".join(map(chr, range(33)))  # and the control characters
-URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
-HAS_PATH = re.compile(r"[^?#]*[./]")
-ROUTE = re.compile(r"#!?/[^#]+")  # a fragment that names a page of an app, and not a section
-BREAKS = re.compile(r"[\t\n\r]")
-UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
-UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")
-NOT_ASCII = re.compile(r"[^\0-\x7f]")
-NOT_FOR_QUERIES = ("utf-16", "replacement", "x-user-defined")  # such pages' queries are UTF-8
-
-
-def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
-    """Return the normal form of the URL that an href leads to, or "" if it is not a web URL."""
-    if len(href) > 200:  # too long to keep in the cache
-        return join_url.__wrapped__(href, base, encoding)
-    if HAS_PATH.match(href):  # then only the base's folder counts, which many pages share
-        base = base[: base.partition("?")[0].rfind("/") + 1]
-    return join_url(href, base, encoding)
-
-
-@lru_cache(4096)
-def join_url(href: str, base: str, encoding: str) -> str:
-    scheme, path, query = URL_PARTS.findall(BREAKS.sub("", href.strip(SPACE)))[0]
-    # The base is in normal form already. Paths are kept without their first slash.
-    base, mark, base_query = base.partition("?")
-    base_scheme, _, host, base_path = (base or ":///").split("/", 3)
-    scheme = scheme.lower() or base_scheme[:-1]
-    path = path.replace("\\", "/")
-    if scheme not in DEFAULT_PORTS:
-        return ""
-    if scheme != base_scheme[:-1] or path.startswith("//"):
-        authority, _, path = path.lstrip("/").partition("/")
-        host = normal_host(authority, DEFAULT_PORTS[scheme])
-    elif path.startswith("/"):
-        path = path[1:]
-    elif path:
-        path = base_path[: base_path.rfind("/") + 1] + path
-    else:
-        path, query = base_path, query or mark + base_query
-    path = escape(remove_dots(path), UNSAFE_IN_PATH)
-    if query:
-        encoding = "utf-8" if encoding.startswith(NOT_FOR_QUERIES) else encoding
-        query = escape(query, UNSAFE_IN_QUERY, encoding)
-    return f"{scheme}://{host}/{path}{query}" if host else ""
-
-
-@lru_cache
-def normal_host(authority: str, default_port: int) -> str:
-    """Turn `user@Example.COM:80` into `example.com`, and what names no host into ""."""
-    parts = re.fullmatch(r"(\[[^%]*\]|[^:]+)(?::([0-9]*))?", authority.rpartition("@")[2])
-    if not parts:
-        return ""
-    try:
-        host, port = parts[1], int(parts[2] or default_port)
-        if host.startswith("["):
-            host = f"[{IPv6Address(host[1:].removesuffix(']'))}]"
-        else:
-            host = unquote(host)[:999].encode("idna").decode().lower()  # IDNA is slow on long text
-            if len(host) > 254 or re.search(r"[\0- #%/:<>?@[\\\]^|\x7f]", host):
-                return ""
-            if re.search(r"(^|\.)([0-9]+|0x[0-9a-f]*)\.?$", host):  # 127.1 is 127.0.0.1
-                host = socket.inet_ntoa(socket.inet_aton(host.removesuffix(".")))
-    except (ValueError, OSError):
-        return ""
-    if not host or port > 65535:
-        return ""
-    return host if port == default_port else f"{host}:{port}"
-
-
-def remove_dots(path: str) -> str:
-    """Turn `a/./b/../c` into `a/c`."""
-    kept: list[str] = []
-    for segment in path.split("/"):
-        dots = segment.lower().replace("%2e", ".")
-        if dots == "..":
-            del kept[-1:]
-        elif dots != ".":
-            kept.append(segment)
-    return "/".join([*kept, ""] if dots in (".", "..") else kept)
-
-
-def escape(text: str, unsafe: re.Pattern[str], encoding: str = "utf-8") -> str:
-    """Percent-encode the characters that `unsafe` matches."""
-    return unsafe.sub(lambda match: quote(match[0], "", encoding, "xmlcharrefreplace"), text)
-
-
-def host_of(url: str) -> str:
-    return url.split("/", 3)[2]
-
-
-def is_crawlable(url: str) -> bool:
-    """Return whether there is a URL, and its extension is not an ignored one."""
-    return bool(url) and url.partition("?")[0].rpartition(".")[2].lower() not in IGNORED_EXTENSIONS
-
-
-# ---- Markup ----
-
-# Building a page's whole tree is many times slower than stepping through it with this pattern.
-# Each branch runs to its closing mark or to the end of the page, so the time stays linear.
-# The bounds of 999 keep the memory small.
-ATTRIBUTE = r"""[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
-ATTRIBUTES = rf"(?:[\s/]*{ATTRIBUTE}){{0,999}}[\s/]*"
-BEFORE_HREF = rf"(?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}}[\s/]*"
-NAME_ENDS = r"(?=[\s/>])"
-RAW_TEXT = "script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext"
-COMMON_TAG = r'<(?:/[a-z]+|(?:span|code|em|li|p|div|td|tr|dt|dd|ul)(?:\ class="[^"]*")?)>'
-MARKUP = re.compile(
-    rf"""<(?:
-      (?P<name>a|base) {NAME_ENDS} {BEFORE_HREF}        # a link,
-        (?P<href>{ATTRIBUTE})? {ATTRIBUTES}             #   with its first href,
-        (?P<closed>>?)                                  #   unless the page ends inside it
-    | (?:title|style)\s*/>                              # empty, in inline SVG
-    | (?P<raw>{RAW_TEXT}) {NAME_ENDS} {ATTRIBUTES}      # an element whose content is only text,
-        .*? (?=</(?P=raw){NAME_ENDS}|\Z)                #   up to its end tag
-    | /?[a-z][^\s/>]* {ATTRIBUTES}                      # any other tag
-    | !--(?:-?>|.*?(?:--!?>|\Z))                        # a comment
-    | [!?/][^>]*                                        # a doctype or stray markup
-    ) (?-i:[^<]*{COMMON_TAG}){{0,999}}                  # a shortcut, which halves the time
-    """,
-    re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
-)
-BASE_TAG = re.compile("<base", re.IGNORECASE)
-FRAGMENT = re.compile(r"""#(?<!&#)[^"'>]+""")  # most links of a long page differ only here
-ENTITY = re.compile("&([A-Za-z0-9]+[;=]?|#[0-9]{99})")
-
-
-def find_links(
-    html: str, url: str, encoding: str = "utf-8", reader: Reader | None = None
-) -> list[str]:
-    """Return the distinct URLs that a page links to, in order."""
-    reader = reader or Reader()
-    found = reader.find_hrefs(html)
-    base = base_url(found["base"], url, encoding)
-    links = (resolve(href, base, encoding) for href in found["a"] if href.lstrip(SPACE)[:1] != "#")
-    return [link for link in dict.fromkeys(links) if reader.is_crawlable(link)]
-
-
-def base_url(hrefs: list[str], url: str, encoding: str) -> str:
-    """Return where the first of a page's <base> hrefs leads, or else the page's own URL."""
-    base = (hrefs and resolve(hrefs[0], url, encoding)) or url
-    if len(base) > MAX_URL_LENGTH:  # every link would repeat it
-        raise ValueError(f"<base> is longer than the limit of {MAX_URL_LENGTH} characters")
-    return base
-
-
-def find_hrefs(html: str) -> dict[str, list[str]]:
-    """Return the hrefs of a page's `a` tags and of its `base` tags, as far as their fragments."""
-    return read_hrefs(link_tags(html))
-
-
-def link_tags(html: str) -> str:
-    """Boil a page down to its distinct `a` and `base` tags, each with its href alone."""
-    found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
-    # The space after the = keeps html.parser from reading `href==x` as `href=x`.
-    tags = (f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
-    return "".join(dict.fromkeys(FRAGMENT.sub("#", tag) for tag in tags))
-
-
-def read_hrefs(tags: str) -> dict[str, list[str]]:
-    """Return the hrefs of the `a` tags and of the `base` tags."""
-    # html.parser would take the `&copy=1` in a query for an entity.
-    tags = ENTITY.sub(lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
-    hrefs = Hrefs()
-    BeautifulSoup(tags, "html.parser", parse_only=hrefs)
-    return hrefs.found
-
-
-class Hrefs(SoupStrainer):
-    """Notes each href that BeautifulSoup reads, and spares it building a tree."""
-
-    def __init__(self) -> None:
-        super().__init__(True)
-        self.found: dict[str, list[str]] = {"a": [], "base": []}
-
-    def allow_tag_creation(self, nsprefix: str | None, name: str, attrs: Any) -> bool:
-        self.found[name].append(attrs.get("href", ""))
-        return False
-
-
-def make_soup(html: str) -> BeautifulSoup:
-    try:
-        return BeautifulSoup(html, "html.parser")
-    except (ParserRejectedMarkup, ValueError):  # html.parser gives up on `<![foo]>` and `&#999...`
-        return BeautifulSoup(re.sub(r"<!(?=\[)|&#(?=[0-9]{99})", r"\g<0> ", html), "html.parser")
-
-
-# ---- Encodings ----
-
-
-def decode(body: bytes | bytearray, content_type: str) -> tuple[str, str]:
-    """Return a page's text and its encoding, chosen as a browser chooses it."""
-    try:
-        encoding, text = html_to_unicode(content_type, bytes(body))
-    except (SystemExit, KeyboardInterrupt):
-        raise
-    except BaseException as panic:  # w3lib's native part raises one that is not an Exception
-        raise ValueError(f"cannot decode the page: {panic}") from None
-    return text, encoding
-
-
-def web_codec(label: str) -> str:
-    """Return the codec that a browser means by a charset label, or ""."""
-    return resolve_encoding(label) or ""
-
+# mypy: implicit-reexport
+__getattr__ = bind(globals())  # crawlparts reads our constants, and lends us its other names
 
 if __name__ == "__main__":
     main()

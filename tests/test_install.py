@@ -41,8 +41,10 @@ def test_the_wheel_gives_four_commands_with_addons(tmp_path, serve):
     for command in commands.values():
         assert f"usage: {command.name}" in run(command, "--help", cwd=tmp_path)
     program = f"""from crawler_templates.threadpool import crawl
-print(len(list(crawl.pages({site.url!r}, addons=["robots"]))))"""
-    assert run(tmp_path / "new/bin/python", "-c", program, cwd=tmp_path) == "2\n"
+from crawler_templates.selenium import crawl as other
+other.MAX_URL_LENGTH, other.scrape, other.resolve = 0, None, None
+print(*(page.outcome for page in crawl.pages({site.url!r}, addons=["robots"])))"""
+    assert run(tmp_path / "new/bin/python", "-c", program, cwd=tmp_path) == "visit visit\n"
     addons = ["--with=polite,export,report,check,markdown", "--delay=0"]
     for template, flags in [("asyncio", []), ("selenium", [LOOPBACK_ONLY])]:
         out = run(commands[template], site.url, *addons, *flags, cwd=tmp_path)

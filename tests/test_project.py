@@ -1,4 +1,4 @@
-"""What keeps the repository whole: shared sections, requirements and the manual."""
+"""What keeps the repository whole: shared files, requirements and the manual."""
 
 import ast
 import pkgutil
@@ -8,11 +8,13 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import requires
+from itertools import combinations, product
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
 
-from support import ROOT, TEMPLATES, on
+from support import ROOT, TEMPLATES, load_script, on
 
 ADDONS = [found.name for found in pkgutil.iter_modules([f"{ROOT}/addons"]) if found.name[0] != "_"]
 MANUAL = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "docs").rglob("*.md"))
@@ -27,30 +29,68 @@ def sync(root, *flags):
     return subprocess.run([sys.executable, root / "scripts/sync", *flags]).returncode
 
 
-def test_the_shared_sections_are_equal():
+def sources(folder):
+    """Return the text of each Python file in a folder, by its path within that."""
+    paths = (ROOT / folder).rglob("*.py")
+    return {path.relative_to(ROOT / folder).as_posix(): path.read_text() for path in paths}
+
+
+def test_what_the_folders_share_is_equal():
     assert sync(ROOT, "--check") == 0, "run scripts/sync"
+    for one, other in combinations(map(sources, TEMPLATES), 2):
+        assert [name for name in one.keys() & other if one[name] != other[name]] == ["crawl.py"]
 
 
 def test_sync_finds_and_mends_a_difference(tmp_path):
     for folder in [*TEMPLATES, "scripts", "addons"]:
         shutil.copytree(ROOT / folder, tmp_path / folder)
-    source = tmp_path / "threadpool/crawl.py"
-    source.write_text(source.read_text().replace("class Page:", "class Page:  # edited"))
+    edits = {"crawl.py": "class CrawlState:", "crawlparts/page.py": "class Page:"}
+    for name, line in edits.items():
+        source = tmp_path / "threadpool" / name
+        source.write_text(source.read_text().replace(line, f"{line}  # edited"))
     assert [sync(tmp_path, "--check"), sync(tmp_path), sync(tmp_path, "--check")] == [1, 0, 0]
-    assert all("# edited" in (tmp_path / name / "crawl.py").read_text() for name in TEMPLATES)
+    for template, name in product(TEMPLATES, edits):
+        assert "# edited" in (tmp_path / template / name).read_text()
 
 
 @pytest.mark.parametrize("template", TEMPLATES)
-def test_a_folder_is_a_script_and_its_requirements(template):
-    files = {path.name for path in (ROOT / template).iterdir()} - {"__pycache__"}
-    assert files == {"crawl.py", "requirements.txt"}  # an __init__.py would hide asyncio itself
-    source = (ROOT / template / "crawl.py").read_text()
-    header = re.search(r"# /// script\n.*dependencies = (.*?)# ///", source, re.S)[1]
+def test_a_folder_is_a_short_script_its_package_and_its_requirements(template):
+    names = {path.name for path in (ROOT / template).iterdir()} - {"__pycache__"}
+    assert names == {"crawl.py", "crawlparts", "requirements.txt"}  # and so no __init__.py
+    package = sources(template)
+    script = package.pop("crawl.py")
+    assert script.count("\n") <= 400 and script.partition("def scrape")[0].count("\n") < 60
+    assert [name for name, text in package.items() if text.count("\n") > 200] == []
+    header = re.search(r"# /// script\n.*dependencies = (.*?)# ///", script, re.S)[1]
     assert ast.literal_eval(header.replace("#", "")) == requirements(template)
 
-    imported = set(re.findall(r"^ *(?:from|import) (\w+)[\w.]*(?:$| import )", source, re.M))
+    everything = "".join([script, *package.values()])
+    imported = set(re.findall(r"^ *(?:from|import) (\w+)[\w.]*(?:$| import )", everything, re.M))
     named = {Requirement(line).name.replace("-", "_") for line in requirements(template)}
-    assert imported - sys.stdlib_module_names <= named | {"bs4", "urllib3"}  # Selenium's own
+    assert imported - sys.stdlib_module_names <= named | {"crawlparts", "bs4", "urllib3"}
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_a_folder_carries_only_what_it_uses(template):
+    modules = load_script(template).bind.__globals__["modules"]
+    files = {*(ROOT / template / "crawlparts").rglob("*.py")}
+    unused = files - {Path(module["__file__"]) for module in modules}
+    assert {file.name for file in unused} == {"__init__.py", "locate.py"}
+
+
+def test_the_wheel_lists_every_package():
+    settings = (ROOT / "pyproject.toml").read_text()
+    listed = re.findall(r'^    "crawler_templates\.(.+)",', settings, re.M)
+    files = (path for folder in [*TEMPLATES, "addons"] for path in (ROOT / folder).rglob("*.py"))
+    folders = {".".join(path.parent.relative_to(ROOT).parts).replace("-", "_") for path in files}
+    assert sorted(listed) == sorted(folders)
+
+
+def test_each_name_that_the_addons_use_is_on_the_script():
+    """Type checkers take any name for one that the package lends."""
+    used = set(re.findall(r"\bcrawl\.(?!py\b|db\b)(\w+)", "".join(sources("addons").values())))
+    scripts = [load_script("threadpool"), load_script("selenium")]
+    assert used and [name for name in used if not any(hasattr(s, name) for s in scripts)] == []
 
 
 @pytest.mark.parametrize("folder", [*TEMPLATES, "addons"])

@@ -102,7 +102,7 @@ def test_check_links(crawl, serve, dead_url, has_faults):
 @pytest.mark.skipif(not shutil.which("geckodriver"), reason="needs Firefox and geckodriver")
 @on("selenium")
 def test_firefox(crawl, demo, dead_url):
-    paste(crawl, "firefox.py", over=r"# ==== Fetching with Chrome.*?(?=# ==== Reading)")
+    paste(crawl, "firefox.py", over=r"# ==== Fetching with Chrome.*?(?=# ==== Output)")
     crawl.flags = []
     loopback_only = {"http_proxy": dead_url, "https_proxy": dead_url, "no_proxy": "localhost"}
     reveal = 'page.driver.execute_script("window.showNext?.()")'

@@ -14,15 +14,18 @@ import httpx
 
 import crawl
 from addons import Download, Page
-from addons._core.http import Body, Guard, Session, fault_of
+from addons._core.http.content import GZIP_MARK, Content
+from addons._core.http.faults import fault_of
+from addons._core.http.guard import Guard
+from addons._core.http.session import Session
 from addons._core.pacing import Pacer, carry_out
 from addons._lib import robots_txt
 from addons._lib.retrying import PASSING_FAULTS, RetryPolicy, retry_after
 
 MAX_REDIRECTS = 5
-RETRIES = RetryPolicy(
-    faults=(*PASSING_FAULTS, "tls", "unreadable")
-)  # a whole crawl depends on these
+MAX_PAGE_BYTES = 32 * 2**20  # as in the HTTP templates
+# A whole crawl can depend on one robots.txt, so any fault is worth another try.
+RETRIES = RetryPolicy(faults=(*PASSING_FAULTS, "tls", "unreadable"))
 # Gets a response's status and headers, and its raw body in pieces. What it leaves is not fetched.
 Receiver = Callable[[Download, Iterator[bytes]], None]
 
@@ -138,7 +141,7 @@ class Client:
             with self.sending(request, keeps_cookies=True) as response:
                 page.status, page.headers = response.status_code, response.extensions["headers"]
                 if page.wants_body:
-                    body = Body(page)
+                    body = Content(page.headers.get("content-encoding", ""), MAX_PAGE_BYTES)
                     for chunk in response.iter_raw():
                         body.add(chunk)
                     page.body = body.whole()
@@ -198,14 +201,13 @@ def settle(file: Download) -> None:
 def collect(limit: int, file: Download, chunks: Iterator[bytes]) -> None:
     """Keep a successful answer's body, or as much of it as the limit allows."""
     if 200 <= file.status < 300:
-        unpack(file, Body(file, limit=limit), chunks)
+        unpack(file, Content(file.headers.get("content-encoding", ""), limit), chunks)
         for _ in range(2):  # a .gz file is still packed, and servers often pack it once more
-            if file.body.startswith(b"\x1f\x8b") and not file.too_large:
-                packed = Page(file.url, headers={"content-encoding": "gzip"})
-                unpack(file, Body(packed, limit=limit), iter([file.body]))
+            if file.body.startswith(GZIP_MARK) and not file.too_large:
+                unpack(file, Content("gzip", limit), iter([file.body]))
 
 
-def unpack(file: Download, body: Body, chunks: Iterator[bytes]) -> None:
+def unpack(file: Download, body: Content, chunks: Iterator[bytes]) -> None:
     try:
         for chunk in chunks:
             body.add(chunk)

@@ -7,7 +7,7 @@ from typing import Any
 
 import crawl
 from addons import Addon, Page, UsageError
-from addons._core import version_1_0
+from addons._core import version_1_0, version_1_1
 from addons._core.facts import combined
 from addons._core.fetching import paced
 from addons._core.hooks import Hook, Hooks
@@ -18,6 +18,7 @@ from addons._core.run import Run
 class Host:
     def __init__(self, named: list[str], parser: argparse.ArgumentParser) -> None:
         self.parser = parser
+        version_1_1.upgrade()
         try:
             self.hooks = Hooks(load_addons(named))
         except UsageError as error:

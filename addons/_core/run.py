@@ -91,7 +91,7 @@ class Run(crawl.CrawlState):
 
     def say(self, text: str, label: str = "") -> None:
         """Print a line on standard output, unless Python is running the crawl."""
-        if self.lines is None:
+        if not self.from_python:
             crawl.say(text, label)
 
     def revisit(self, url: str, depth: int) -> None:

@@ -101,7 +101,6 @@ def upgrade_script() -> None:
     else:
         script.TEMPLATE_NAME = "asyncio" if script.IS_ASYNC else "threadpool"
         upgrade_session(script.Session)
-    vars(script).setdefault("read", None)  # imported by name, but only for the newer hooks
     script.drop_stalled_output = lambda: None
     after_init(script.CrawlState, lambda: {"reader": OldReader(), "meta": {}})
     script.CrawlState.lines, script.CrawlState.quiet = None, False

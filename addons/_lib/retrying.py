@@ -7,7 +7,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 
-from addons import Page
+from crawl import Page
 
 NO_CONNECTION = ("dns", "connect", "unreachable")  # values of page.fault
 PASSING_FAULTS = (*NO_CONNECTION, "timeout", "dropped")

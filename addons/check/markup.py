@@ -77,7 +77,7 @@ def anchors_of(page: Page) -> list[str] | None:
 
 def normal_fragment(fragment: str) -> str:
     """Return a fragment as a browser's address bar has it."""
-    return crawl.escape(crawl.BREAKS.sub("", fragment), UNSAFE_IN_FRAGMENT)
+    return str(crawl.escape(crawl.BREAKS.sub("", fragment), UNSAFE_IN_FRAGMENT))
 
 
 def is_met(fragment: str, anchors: set[str]) -> bool:

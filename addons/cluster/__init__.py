@@ -34,11 +34,12 @@ class Cluster(Addon):
         self.script_scrape = crawl.scrape
 
     def start(self) -> None:
-        """Send the workers the script, and the add-ons that act where pages are fetched."""
+        """Send the workers the script, its package, and the add-ons that act on them."""
         kinds = [type(addon) for addon in self.run.addons.values() if acts_on_workers(addon)]
         modules = list(dict.fromkeys(kind.__module__ for kind in kinds))
         home = Path(__file__).parents[2]
-        files = {path.relative_to(home).as_posix(): path for path in home.glob("addons/**/*.py")}
+        files = sources_in(home, "addons")
+        files |= sources_in(Path(crawl.__file__).resolve().parent, "crawlparts")
         for module in ("crawl", *modules):
             if not module.startswith("addons."):
                 files[f"{module}.py"] = Path(str(sys.modules[module].__file__))
@@ -46,6 +47,10 @@ class Cluster(Addon):
         is_scripts_own = self.reader.scrape in (self.script_scrape, crawl.scrape)
         scrape = None if is_scripts_own else self.reader.scrape  # given to pages()
         self.run.fetcher.connect(Script(sources, modules, self.args, scrape))
+
+
+def sources_in(folder: Path, package: str) -> dict[str, Path]:
+    return {path.relative_to(folder).as_posix(): path for path in folder.glob(f"{package}/**/*.py")}
 
 
 def acts_on_workers(addon: Addon) -> bool:

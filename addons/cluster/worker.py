@@ -95,7 +95,8 @@ class Script(WorkerPlugin):
 
 
 def is_ours(module: str) -> bool:
-    return module.partition(".")[0] in ("crawl", "addons") or module.startswith("addon_")
+    package = module.partition(".")[0]
+    return package in ("crawl", "crawlparts", "addons") or package.startswith("addon_")
 
 
 def fields_of(page: Any) -> dict[str, Any]:

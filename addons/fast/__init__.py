@@ -27,5 +27,5 @@ class Fast(Addon):
         gc.freeze()  # the collector need not look through the imported modules again and again
 
     def finish(self) -> None:
-        if self.run.lines is not None:  # pages() returns to a program that goes on
+        if self.run.from_python:  # pages() returns to a program that goes on
             gc.unfreeze()

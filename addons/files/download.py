@@ -2,7 +2,6 @@
 
 import re
 import threading
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import crawl
 from addons import Download
+from addons._core.http.content import Unpacker
 from addons._lib.etags import QUESTIONS, conditions
 from addons._lib.folder import Folder, NotOurs
 from addons._lib.names import file_name
@@ -157,19 +157,12 @@ def not_html(file: Download, chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 def decoded(file: Download, chunks: Iterator[bytes], extension: str) -> Iterator[bytes]:
     """Undo a compression that was not asked for. Servers also label a .gz file as one."""
-    coding = file.headers.get("content-encoding", "").lower()
-    if re.search("br|zstd|,", coding):
-        raise Failed(f"unsupported Content-Encoding: {coding}")
-    if coding not in ("gzip", "x-gzip", "deflate") or extension.endswith("gz"):
-        yield from chunks
-        return
-    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32: with either header
-    for chunk in chunks:
-        while chunk:
-            if unpacker.eof:  # gzip data may come in several parts
-                unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
-            yield unpacker.decompress(chunk, 2**20)
-            chunk = unpacker.unused_data or unpacker.unconsumed_tail
-    yield unpacker.flush()
-    if not unpacker.eof:
-        raise Failed("the gzip data is cut short")
+    coding = file.headers.get("content-encoding", "")
+    try:
+        unpacker = Unpacker(coding)
+        unpacker.is_packed &= not extension.endswith("gz")
+        for chunk in chunks:
+            yield from unpacker.pieces(chunk)
+        unpacker.check_end()
+    except ValueError as problem:
+        raise Failed(str(problem)) from None

@@ -25,7 +25,7 @@ def title_of(data: dict[str, Any]) -> str:
 
 def printable(text: str) -> str:
     """Replace control characters, some of which could reverse the text around them."""
-    return crawl.CONTROLS.sub("\ufffd", text)
+    return str(crawl.CONTROLS.sub("\ufffd", text))
 
 
 def readable(url: str) -> str:

@@ -1,18 +1,21 @@
 """Move a Chrome template to Firefox. Paste the marked part over "Fetching with Chrome"."""
 
 import argparse
-import shutil
 import sys
+
+from crawl import Page, read, resolve
+
+# isort: split
+# --8<-- [start:paste]
+import shutil
 from contextlib import suppress
 from dataclasses import replace
 
 from selenium.common import TimeoutException
-
-from crawl import Page, describe, read, resolve, web_codec
-
-# isort: split
-# --8<-- [start:paste]
 from selenium.webdriver import Firefox, FirefoxOptions, FirefoxService
+
+from crawlparts.console import describe
+from crawlparts.encodings import web_codec
 
 LOOK = """const [navigation] = performance.getEntriesByType("navigation");
     return [window.__old, navigation?.name, navigation?.responseStatus ?? 0,

@@ -148,10 +148,11 @@ class Crawler:
         self.replace("\n\n# ==== Pages and state", f"{body}\n\n# ==== Pages and state")
 
     def replace(self, old, new):
-        """Change the copy's text. It must be there, once."""
-        source = self.script.read_text()
-        assert self.script.is_relative_to(self.folder) and source.count(old) == 1, old
-        self.script.write_text(source.replace(old, new))
+        """Change the text of the copy's script, or of its package. It must be there, once."""
+        files = [self.script, *self.script.parent.glob("crawlparts/**/*.py")]
+        [file] = [file for file in files if old in file.read_text()]
+        assert file.is_relative_to(self.folder) and file.read_text().count(old) == 1, old
+        file.write_text(file.read_text().replace(old, new))
 
     def start(self, target, *flags, env=None, **popen):
         url = getattr(target, "url", target)

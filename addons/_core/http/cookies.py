@@ -1,0 +1,51 @@
+"""Cookies, where Python and browsers differ."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from email.utils import format_datetime, parsedate_to_datetime
+from http.cookiejar import Cookie, DefaultCookiePolicy
+from urllib.parse import urlsplit
+from urllib.request import Request
+
+import httpx
+
+MAX_COOKIES = 180  # for each host, as in Chrome
+LOOPBACK = re.compile(r"(.*\.)?localhost|127\.[0-9.]+|::1")
+
+
+class CookieRules(DefaultCookiePolicy):
+    def return_ok_secure(self, cookie: Cookie, request: Request) -> bool:
+        """This machine counts as secure, even without https."""
+        is_loopback = LOOPBACK.fullmatch(urlsplit(request.full_url).hostname or "")
+        return not cookie.secure or request.type == "https" or bool(is_loopback)
+
+
+def keep_cookies(cookies: httpx.Cookies, response: httpx.Response) -> None:
+    for domain, count in Counter(cookie.domain for cookie in cookies.jar).items():
+        if count > MAX_COOKIES:  # those with the shortest paths are the most used, so they stay
+            theirs = [cookie for cookie in cookies.jar if cookie.domain == domain]
+            cookies.jar.clear(domain)
+            for cookie in sorted(theirs, key=lambda cookie: len(cookie.path))[: MAX_COOKIES - 30]:
+                cookies.jar.set_cookie(cookie)
+    lines = response.headers.get_list("set-cookie")
+    lines = [reword_cookie(line, response.url.host) for line in lines]
+    response.headers = httpx.Headers([("set-cookie", line) for line in lines], "latin-1")
+    cookies.extract_cookies(response)
+    for cookie in cookies.jar:
+        cookie.value = cookie.value and cookie.value.removesuffix("\0")
+
+
+def reword_cookie(line: str, host: str) -> str:
+    """Return a Set-Cookie line in a form that Python reads as a browser reads the original."""
+    pair, *attributes = (part.strip(" \t") for part in line.split(";"))
+    # Python would take the last byte of `à` for a space, and cut it. A NUL guards it for now.
+    parts = [f"{pair}\0" if "=" in pair else pair]
+    for attribute in attributes:
+        name, _, value = (word.strip() for word in attribute.lower().partition("="))
+        if name == "expires":  # the year 70 is 1970, and an unreadable date is ignored
+            with suppress(ValueError, OverflowError):
+                parts.append(f"expires={format_datetime(parsedate_to_datetime(value))}")
+        elif not (name == "domain" and value.lstrip(".") == host and "." not in host):
+            parts.append(attribute)  # all but `Domain=localhost`, which Python would refuse
+    return "; ".join(parts)

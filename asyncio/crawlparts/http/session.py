@@ -1,0 +1,67 @@
+"""What all the requests of a run share."""
+
+import argparse
+import os
+import re
+import ssl
+import warnings
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+from urllib.request import getproxies
+
+import httpx
+
+from .cookies import CookieRules, keep_cookies
+
+
+class Session:
+    """Client settings, headers and cookies. The clients themselves may come and go."""
+
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.timeout: float = options.timeout
+        self.headers = {
+            "User-Agent": options.user_agent,
+            "Accept": "text/html,*/*;q=0.8",
+            "Accept-Encoding": "gzip",
+        }
+        self.cookies = httpx.Cookies()
+        self.cookies.jar.set_policy(CookieRules(strict_ns_domain=CookieRules.DomainStrictNonDomain))
+        self.cookie_lock = Lock()
+        self.on_request: list[Callable[[str, httpx.Request], None]] = []  # for add-ons
+        warnings.filterwarnings("ignore", "http.cookiejar bug")  # its word for an odd cookie
+        # Looking for proxies is most of a new client's cost, so do it only if there is one.
+        self.settings: dict[str, Any] = {"trust_env": bool(getproxies().keys() - {"no"})}
+        try:
+            # Loading certificates costs as much as 30 GETs, so all clients share one context.
+            self.settings["verify"] = httpx.create_ssl_context()
+            if getproxies():  # fail now if their variables are unusable
+                httpx.Client(verify=self.settings["verify"]).close()
+        except Exception as error:  # its text is left out, since it may hold a password
+            names = [name for name in os.environ if re.search("(?i)_proxy$|^ssl_cert_", name)]
+            problem = f"Check {', '.join(names)} in the environment ({type(error).__name__})."
+            raise ValueError(problem) from None
+        # Python 3.13 is stricter than browsers and curl, and would refuse many a private CA.
+        self.settings["verify"].verify_flags &= ~ssl.VERIFY_X509_STRICT
+
+    def request(self, url: str) -> httpx.Request:
+        timeouts = {"timeout": httpx.Timeout(self.timeout).as_dict()}
+        request = httpx.Request("GET", url, headers=self.headers, extensions=timeouts)
+        request.headers.encoding = "latin-1"  # a character for each byte: cookies return unchanged
+        with self.cookie_lock:
+            if self.cookies:
+                self.cookies.set_cookie_header(request)
+        for adjust in self.on_request:
+            adjust(url, request)
+        return request
+
+    def receive(self, response: httpx.Response) -> None:
+        """Keep a response's cookies, and take its headers before httpx trips on a Location."""
+        response.headers.encoding = "latin-1"
+        headers = response.extensions["headers"] = dict(response.headers.items())
+        if "location" in headers:
+            headers["location"] = response.headers.get_list("location")[0]
+            del response.headers["location"]
+        if "set-cookie" in headers:
+            with self.cookie_lock:
+                keep_cookies(self.cookies, response)

@@ -1,0 +1,105 @@
+"""URLs, by the rules of url.spec.whatwg.org."""
+
+import re
+import socket
+from functools import lru_cache
+from ipaddress import IPv6Address
+from urllib.parse import quote, unquote
+
+from .script import script
+
+DEFAULT_PORTS = {"http": 80, "https": 443}
+SPACE = "".join(map(chr, range(33)))  # and the control characters
+URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
+HAS_PATH = re.compile(r"[^?#]*[./]")
+ROUTE = re.compile(r"#!?/[^#]+")  # a fragment that names a page of an app, and not a section
+BREAKS = re.compile(r"[\t\n\r]")
+UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
+UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")
+NOT_ASCII = re.compile(r"[^\0-\x7f]")
+NOT_FOR_QUERIES = ("utf-16", "replacement", "x-user-defined")  # such pages' queries are UTF-8
+
+
+def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:
+    """Return the normal form of the URL that an href leads to, or "" if it is not a web URL."""
+    if len(href) > 200:  # too long to keep in the cache
+        return join_url.__wrapped__(href, base, encoding)
+    if HAS_PATH.match(href):  # then only the base's folder counts, which many pages share
+        base = base[: base.partition("?")[0].rfind("/") + 1]
+    return join_url(href, base, encoding)
+
+
+@lru_cache(4096)
+def join_url(href: str, base: str, encoding: str) -> str:
+    scheme, path, query = URL_PARTS.findall(BREAKS.sub("", href.strip(SPACE)))[0]
+    # The base is in normal form already. Paths are kept without their first slash.
+    base, mark, base_query = base.partition("?")
+    base_scheme, _, host, base_path = (base or ":///").split("/", 3)
+    scheme = scheme.lower() or base_scheme[:-1]
+    path = path.replace("\\", "/")
+    if scheme not in DEFAULT_PORTS:
+        return ""
+    if scheme != base_scheme[:-1] or path.startswith("//"):
+        authority, _, path = path.lstrip("/").partition("/")
+        host = normal_host(authority, DEFAULT_PORTS[scheme])
+    elif path.startswith("/"):
+        path = path[1:]
+    elif path:
+        path = base_path[: base_path.rfind("/") + 1] + path
+    else:
+        path, query = base_path, query or mark + base_query
+    path = escape(remove_dots(path), UNSAFE_IN_PATH)
+    if query:
+        encoding = "utf-8" if encoding.startswith(NOT_FOR_QUERIES) else encoding
+        query = escape(query, UNSAFE_IN_QUERY, encoding)
+    return f"{scheme}://{host}/{path}{query}" if host else ""
+
+
+@lru_cache
+def normal_host(authority: str, default_port: int) -> str:
+    """Turn `user@Example.COM:80` into `example.com`, and what names no host into ""."""
+    parts = re.fullmatch(r"(\[[^%]*\]|[^:]+)(?::([0-9]*))?", authority.rpartition("@")[2])
+    if not parts:
+        return ""
+    try:
+        host, port = parts[1], int(parts[2] or default_port)
+        if host.startswith("["):
+            host = f"[{IPv6Address(host[1:].removesuffix(']'))}]"
+        else:
+            host = unquote(host)[:999].encode("idna").decode().lower()  # IDNA is slow on long text
+            if len(host) > 254 or re.search(r"[\0- #%/:<>?@[\\\]^|\x7f]", host):
+                return ""
+            if re.search(r"(^|\.)([0-9]+|0x[0-9a-f]*)\.?$", host):  # 127.1 is 127.0.0.1
+                host = socket.inet_ntoa(socket.inet_aton(host.removesuffix(".")))
+    except (ValueError, OSError):
+        return ""
+    if not host or port > 65535:
+        return ""
+    return host if port == default_port else f"{host}:{port}"
+
+
+def remove_dots(path: str) -> str:
+    """Turn `a/./b/../c` into `a/c`."""
+    kept: list[str] = []
+    for segment in path.split("/"):
+        dots = segment.lower().replace("%2e", ".")
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    return "/".join([*kept, ""] if dots in (".", "..") else kept)
+
+
+def escape(text: str, unsafe: re.Pattern[str], encoding: str = "utf-8") -> str:
+    """Percent-encode the characters that `unsafe` matches."""
+    return unsafe.sub(lambda match: quote(match[0], "", encoding, "xmlcharrefreplace"), text)
+
+
+def host_of(url: str) -> str:
+    return url.split("/", 3)[2]
+
+
+def is_crawlable(url: str) -> bool:
+    """Return whether there is a URL, and its extension is not an ignored one."""
+    extension = url.partition("?")[0].rpartition(".")[2].lower()
+    return bool(url) and extension not in script.IGNORED_EXTENSIONS

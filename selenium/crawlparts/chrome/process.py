@@ -1,0 +1,92 @@
+"""Starts one Chrome, so that it can be ended at any moment and leave nothing behind."""
+
+import argparse
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, suppress
+from functools import partial
+from threading import Lock
+from typing import Any
+
+from selenium.webdriver import ChromeOptions, ChromeService, Remote
+from selenium.webdriver.chrome.remote_connection import ChromeRemoteConnection
+
+from ..script import script
+from .settings import client_config
+from .window import PRELUDE
+
+
+class Chrome:
+    """One browser, and all that must be undone when it closes."""
+
+    driver: Remote
+
+    def __init__(self, html_types: list[str] | None = None) -> None:
+        self.html_types = html_types or script.HTML_TYPES  # it stops loading any other
+        self.address = ""  # of its chromedriver
+        self.undo = ExitStack()
+        self.lock = Lock()  # close() waits until a step's undoing is on the stack
+        self.closed = False
+
+    def start(self, path: str | None, options: argparse.Namespace, settings: ChromeOptions) -> None:
+        with self.lock:
+            if self.closed:
+                return
+            self.address = options.remote or self.start_chromedriver(path)
+            config = client_config(self.address)
+            connection = ChromeRemoteConnection(config.remote_server_addr, client_config=config)
+            self.undo.callback(connection.close)
+            connect = partial(Remote, connection)
+            if options.remote:  # it can be closed only once it has started
+                self.driver = connect(options=settings)
+                self.undo.callback(self.driver.quit)
+                self.undo.callback(setattr, config, "timeout", 2)  # a busy browser quits later
+        if not options.remote:  # it can be killed at any moment
+            self.driver = connect(options=settings)
+        prelude = {"source": f"({PRELUDE})({json.dumps(self.html_types)})"}
+        self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", prelude)
+        config.timeout = options.timeout + 5  # for when Chrome misses its own deadline
+
+    def start_chromedriver(self, path: str | None) -> str:
+        """Start it in a process group and a folder of its own, and return its address."""
+        # Chrome keeps a socket in this folder, and a socket's path must be short.
+        short = os.name == "nt" or len(tempfile.gettempdir()) < 45
+        folder = tempfile.mkdtemp(prefix="crawl", dir=None if short else "/tmp")
+        self.undo.callback(remove_folder, folder)
+        own_group: dict[str, Any] = {"start_new_session": True}  # so that Ctrl-C reaches only us
+        if sys.platform == "win32":
+            own_group = {"creation_flags": subprocess.CREATE_NEW_PROCESS_GROUP}
+        env = os.environ | dict.fromkeys(["TMPDIR", "TMP", "TEMP"], folder)
+        service = ChromeService(env=env, popen_kw=own_group)
+        service.path = path or ""  # given to the constructor, it would lose to SE_CHROMEDRIVER
+        service.start()
+        self.undo.callback(kill_group, service)
+        return service.service_url
+
+    def close(self) -> None:
+        with self.lock, suppress(Exception):
+            self.closed = True
+            self.undo.close()
+
+
+def kill_group(service: ChromeService) -> None:
+    """End chromedriver and its Chrome at once. quit() can take 14 s when Chrome is busy."""
+    if sys.platform == "win32":
+        subprocess.run(f"taskkill /F /T /PID {service.process.pid}", capture_output=True)
+    else:
+        os.killpg(service.process.pid, signal.SIGKILL)
+    service.process.wait()
+
+
+def remove_folder(folder: str) -> None:
+    for _ in range(20):  # a dying Chrome may still be writing to it
+        shutil.rmtree(folder, ignore_errors=True)
+        if not os.path.exists(folder):
+            return
+        time.sleep(0.05)

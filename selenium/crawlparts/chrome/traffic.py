@@ -1,0 +1,112 @@
+"""Follows a navigation in Chrome's log."""
+
+import json
+import time
+from collections import defaultdict
+from typing import Any
+
+from selenium.common import WebDriverException
+from selenium.webdriver import Remote
+
+from ..page import Page
+from .faults import network_fault
+from .window import is_busy
+
+AWAITED = ("Document", "Script", "XHR", "Fetch")  # the kinds of request that may bring links
+
+
+class Traffic:
+    """One navigation as Chrome's log tells it: WebDriver knows of no status or redirect."""
+
+    def __init__(self, driver: Remote) -> None:
+        self.driver = driver
+        self.facts: dict[str, dict[str, Any]] = defaultdict(dict)  # each request's events, merged
+        self.hops: list[tuple[str, str, int]] = []  # the window's requests: id, URL, status before
+        self.awaited: set[str] = set()  # the ids of unfinished requests
+
+    def update(self) -> bool:
+        """Read the log. Return whether an awaited request began since the last time."""
+        news = False
+        for entry in self.driver.execute("getLog", {"type": "performance"})["value"]:
+            logged = json.loads(entry["message"])
+            method, event = logged["message"]["method"], logged["message"]["params"]
+            frame, kind = event.get("frame", {}), event.get("type")
+            key = event.get("requestId") or frame.get("loaderId")
+            self.facts[key] |= event
+            if method == "Network.requestWillBeSent" and kind in AWAITED:
+                news = True
+                self.awaited.add(key)
+                if kind == "Document" and event["frameId"] == logged["webview"]:
+                    status = event.get("redirectResponse", {}).get("status", 200)  # 200: a script
+                    url = event["request"]["url"] + event["request"].get("urlFragment", "")
+                    self.hops.append((key, url, status))
+            elif method in ("Network.loadingFinished", "Network.loadingFailed"):
+                self.awaited.discard(key)
+            elif frame.get("id") == logged["webview"] and self.was_blocked(key):
+                status = self.facts[key].get("statusCode", 200)
+                self.hops.append((key, frame["unreachableUrl"], status))
+        return news
+
+    def settle(self, seconds: float) -> None:
+        """Wait for the page's own requests and timers, but no longer than this."""
+        deadline = time.monotonic() + seconds
+        self.update()
+        while time.monotonic() < deadline:
+            was_busy = is_busy(self.driver)
+            if not (self.update() or self.awaited or was_busy):
+                return
+            time.sleep(0.02)
+
+    def was_blocked(self, key: str) -> bool:
+        """Return whether a request was stopped on its way to another host."""
+        return self.facts[key].get("errorText") == "net::ERR_BLOCKED_BY_ADMINISTRATOR"
+
+    def was_shown(self, key: str) -> bool:
+        """Return whether a request replaced the window's page. A 204 or a download does not."""
+        return "frame" in self.facts[key]
+
+    def judge(self, page: Page) -> bool:
+        """Take the page along its redirects. Return whether it ends on HTML to read."""
+        key = self.follow_redirects(page)
+        response = self.facts[key].get("response")
+        if response and not page.outcome:
+            headers = {name.lower(): value for name, value in response["headers"].items()}
+            page.accept(response["status"], {"content-type": response["mimeType"]} | headers)
+        if not page.outcome:
+            self.judge_arrival(page, key)
+        return not page.outcome
+
+    def follow_redirects(self, page: Page) -> str:
+        """Move the page along the window's requests. Return the id of the last that counts."""
+        key = self.hops[0][0]
+        for hop, url, status in self.hops[1:]:
+            by_server = hop == key  # a server's redirect keeps its request's id
+            was_error_page = self.facts[key].get("response", {}).get("status", 0) >= 300
+            by_page = not was_error_page and self.was_shown(hop)  # a script or a meta refresh
+            if not page.outcome and (by_server or by_page):
+                key, page.status = hop, status
+                page.redirect(url)
+        return key
+
+    def judge_arrival(self, page: Page, key: str) -> None:
+        """End the page unless that request's document arrived in the window."""
+        failure = self.facts[key].get("errorText", "")
+        if failure == "net::ERR_INVALID_REDIRECT":
+            page.end("skip", "redirects to an unusable Location")
+        elif not self.was_shown(key):
+            page.end("skip", "not HTML: a download")
+        elif "response" not in self.facts[key] or failure not in ("", "net::ERR_ABORTED"):
+            page.end("error", failure or "no response", network_fault(failure))
+
+
+def navigate(driver: Remote, url: str) -> Traffic:
+    """Load a URL until its document is parsed, and return the traffic of that."""
+    if "#" in url:  # a route: Chrome would only scroll, if it shows that document already
+        driver.get("about:blank")
+    Traffic(driver).update()  # discard what the last page left in the log
+    try:
+        driver.get(url)
+    except WebDriverException as error:
+        if "net::ERR_" not in str(error):  # those are in the traffic too
+            raise
+    return Traffic(driver)

@@ -1,0 +1,77 @@
+"""The hrefs in a page: one pattern picks the link tags, and BeautifulSoup reads only those."""
+
+import re
+from html.entities import html5
+from typing import Any
+
+from bs4 import BeautifulSoup, ParserRejectedMarkup
+from bs4.filter import SoupStrainer
+
+# Building a page's whole tree is many times slower than stepping through it with this pattern.
+# Each branch runs to its closing mark or to the end of the page, so the time stays linear.
+# The bounds of 999 keep the memory small.
+ATTRIBUTE = r"""[^\s/>][^\s/>=]*(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*))?"""
+ATTRIBUTES = rf"(?:[\s/]*{ATTRIBUTE}){{0,999}}[\s/]*"
+BEFORE_HREF = rf"(?:[\s/]*(?!href[\s/>=]){ATTRIBUTE}){{0,999}}[\s/]*"
+NAME_ENDS = r"(?=[\s/>])"
+RAW_TEXT = "script|style|title|textarea|template|iframe|noembed|noframes|xmp|plaintext"
+COMMON_TAG = r'<(?:/[a-z]+|(?:span|code|em|li|p|div|td|tr|dt|dd|ul)(?:\ class="[^"]*")?)>'
+MARKUP = re.compile(
+    rf"""<(?:
+      (?P<name>a|base) {NAME_ENDS} {BEFORE_HREF}        # a link,
+        (?P<href>{ATTRIBUTE})? {ATTRIBUTES}             #   with its first href,
+        (?P<closed>>?)                                  #   unless the page ends inside it
+    | (?:title|style)\s*/>                              # empty, in inline SVG
+    | (?P<raw>{RAW_TEXT}) {NAME_ENDS} {ATTRIBUTES}      # an element whose content is only text,
+        .*? (?=</(?P=raw){NAME_ENDS}|\Z)                #   up to its end tag
+    | /?[a-z][^\s/>]* {ATTRIBUTES}                      # any other tag
+    | !--(?:-?>|.*?(?:--!?>|\Z))                        # a comment
+    | [!?/][^>]*                                        # a doctype or stray markup
+    ) (?-i:[^<]*{COMMON_TAG}){{0,999}}                  # a shortcut, which halves the time
+    """,
+    re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
+BASE_TAG = re.compile("<base", re.IGNORECASE)
+FRAGMENT = re.compile(r"""#(?<!&#)[^"'>]+""")  # most links of a long page differ only here
+ENTITY = re.compile("&([A-Za-z0-9]+[;=]?|#[0-9]{99})")
+
+
+def find_hrefs(html: str) -> dict[str, list[str]]:
+    """Return the hrefs of a page's `a` tags and of its `base` tags, as far as their fragments."""
+    return read_hrefs(link_tags(html))
+
+
+def link_tags(html: str) -> str:
+    """Boil a page down to its distinct `a` and `base` tags, each with its href alone."""
+    found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
+    # The space after the = keeps html.parser from reading `href==x` as `href=x`.
+    tags = (f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
+    return "".join(dict.fromkeys(FRAGMENT.sub("#", tag) for tag in tags))
+
+
+def read_hrefs(tags: str) -> dict[str, list[str]]:
+    """Return the hrefs of the `a` tags and of the `base` tags."""
+    # html.parser would take the `&copy=1` in a query for an entity.
+    tags = ENTITY.sub(lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
+    hrefs = Hrefs()
+    BeautifulSoup(tags, "html.parser", parse_only=hrefs)
+    return hrefs.found
+
+
+class Hrefs(SoupStrainer):
+    """Notes each href that BeautifulSoup reads, and spares it building a tree."""
+
+    def __init__(self) -> None:
+        super().__init__(True)
+        self.found: dict[str, list[str]] = {"a": [], "base": []}
+
+    def allow_tag_creation(self, nsprefix: str | None, name: str, attrs: Any) -> bool:
+        self.found[name].append(attrs.get("href", ""))
+        return False
+
+
+def make_soup(html: str) -> BeautifulSoup:
+    try:
+        return BeautifulSoup(html, "html.parser")
+    except (ParserRejectedMarkup, ValueError):  # html.parser gives up on `<![foo]>` and `&#999...`
+        return BeautifulSoup(re.sub(r"<!(?=\[)|&#(?=[0-9]{99})", r"\g<0> ", html), "html.parser")

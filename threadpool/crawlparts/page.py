@@ -1,0 +1,135 @@
+"""One URL, and what came of it."""
+
+from __future__ import annotations
+
+import json
+import sys
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import Any
+
+from bs4 import BeautifulSoup
+
+from .markup import BASE_TAG, make_soup
+from .reader import Reader, base_url
+from .script import script
+from .urls import NOT_ASCII, escape
+
+
+@dataclass
+class Page:
+    """A claimed URL and what came of it."""
+
+    url: str  # moves on with each redirect
+    depth: int = 0  # clicks from the start
+    referrer: str = ""
+    hops: list[tuple[str, int]] = field(default_factory=list)  # each redirect's URL and status
+    status: int = 0
+    headers: dict[str, str] = field(default_factory=dict)  # names are in lower case
+    outcome: str = ""  # "visit", "skip" or "error"; empty until `url` is fetched
+    note: str = ""
+    html: str = ""
+    links: list[str] = field(default_factory=list)  # what will be followed; scrape() may change it
+    data: dict[str, Any] = field(default_factory=dict)  # scrape()'s results
+    driver: Any = None  # in the Chrome templates, the live browser
+    body: bytes = b""
+    fault: str = ""  # the kind of failure in one word, such as "connect", "timeout" or "tls"
+    meta: dict[str, Any] = field(default_factory=dict)  # what enqueue() handed on to this page
+    enqueued: dict[str, dict[str, Any]] = field(default_factory=dict)  # URL: meta to hand on
+    any_type: bool = False  # whether it is scraped even if it is not HTML
+    encoding: str = ""
+    location: str = ""  # in a browser, the address bar, which scripts can change
+    request_headers: dict[str, str] = field(default_factory=dict)  # for the next request only
+    extras: dict[str, Any] = field(default_factory=dict)  # what add-ons note about it
+    reader: Reader = field(default_factory=lambda: Reader(), repr=False, compare=False)
+
+    def enqueue(self, href: str, /, **meta: Any) -> None:
+        """Follow this link too. Its page will find the keywords in page.meta."""
+        if (url := self.resolve(href)) and not self.enqueued.get(url):
+            self.enqueued[url] = plain_values(meta)
+
+    def resolve(self, href: str) -> str:
+        """Return the URL that an href on this page leads to, or "" if it is not a web address."""
+        return self.reader.resolve(href, self.base, self.encoding or "utf-8")
+
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+    @cached_property
+    def soup(self) -> BeautifulSoup:
+        return make_soup(self.html)
+
+    @cached_property
+    def tree(self) -> Any:
+        """The page as a turbohtml document, which is many times quicker to build than `soup`."""
+        try:
+            return import_module("turbohtml").parse(self.html)
+        except ModuleNotFoundError:
+            sys.exit("page.tree needs: pip install turbohtml")
+
+    @cached_property
+    def base(self) -> str:
+        """The URL that the page's hrefs are relative to."""
+        hrefs = self.reader.find_hrefs(self.html)["base"] if BASE_TAG.search(self.html) else []
+        return base_url(hrefs, self.location or self.url, self.encoding or "utf-8")
+
+    @property
+    def content_type(self) -> str:
+        return self.headers.get("content-type", "")
+
+    @property
+    def is_html(self) -> bool:
+        return any(kind in self.content_type.lower() for kind in self.reader.html_types)
+
+    @property
+    def wants_body(self) -> bool:
+        """Whether the status and the headers promise a body that is worth downloading."""
+        return 200 <= self.status < 300 and (self.any_type or self.is_html)
+
+    @property
+    def first_url(self) -> str:
+        return self.hops[0][0] if self.hops else self.url
+
+    def end(self, outcome: str, note: str = "", fault: str = "") -> None:
+        """Settle what the page's line will say."""
+        self.outcome, self.note, self.fault = outcome, note, fault
+
+    def accept(self, status: int, headers: dict[str, str]) -> bool:
+        """Judge a response by its head. Return whether its body is a page to read."""
+        self.status, self.headers = status, headers
+        if status in (301, 302, 303, 307, 308) and headers.get("location"):
+            self.redirect(escape(headers["location"], NOT_ASCII, "latin-1"))
+        elif not 200 <= status < 300:
+            self.end("error", f"HTTP {status}")
+        elif status in (204, 205):
+            self.end("skip", f"no content: HTTP {status}")
+        elif not self.wants_body:
+            self.end("skip", f"not HTML: {self.content_type.partition(';')[0] or 'no type given'}")
+        else:
+            return True
+        return False
+
+    def redirect(self, location: str) -> None:
+        """Move on to a redirect's target. If the chain ends here, its first URL takes the blame."""
+        target = self.reader.resolve(location, self.url)
+        self.hops.append((self.url, self.status))
+        if len(self.hops) > script.MAX_REDIRECTS:
+            self.end("error", f"more than {script.MAX_REDIRECTS} redirects", "redirects")
+        elif not (target and (self.any_type or self.reader.is_crawlable(target))):
+            self.end("skip", f"redirects to {target or location}")
+        self.url, self.status, self.headers = target, 0, {}
+        if self.outcome:
+            self.url, self.status = self.hops[0]
+
+    def reset(self, hops: int = 0) -> None:
+        """Get ready for another try: forget all that happened after the first `hops` redirects."""
+        url = self.hops[hops][0] if hops < len(self.hops) else self.url
+        kept = {name: getattr(self, name) for name in ("meta", "any_type", "extras", "reader")}
+        fresh = Page(url, self.depth, self.referrer, self.hops[:hops], **kept)
+        self.__dict__ = vars(fresh)  # this also drops the cached soup, tree and base
+
+
+def plain_values(values: dict[str, Any]) -> Any:
+    """Return a copy made of JSON's values. A string from the soup would hold its whole tree."""
+    return json.loads(json.dumps(values, default=str), parse_constant=str)

@@ -1,0 +1,76 @@
+"""Sets a run up and ends it: as a command, or inside another program."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import current_thread, main_thread
+from typing import Any
+
+from .console import spell_out_unprintables, warn
+from .options import as_arguments, parse_options
+from .reader import Scraper
+from .script import State, script
+from .signals import uninterrupted
+
+
+def build(options: argparse.Namespace, host: Any) -> tuple[Any, Any]:
+    """Return a run's state and fetcher. With add-ons, their host supplies both."""
+    if host:
+        state, fetcher = host.build(options)
+    else:
+        state, fetcher = script.CrawlState(options), script.Fetcher(options)
+    if options.start_route and "#" not in options.start_url:
+        warn("START_URL's #/ route was dropped. To keep it, use a Chrome template --with routes.")
+    return state, fetcher
+
+
+def from_command_line() -> tuple[Any, Any]:
+    """Return the state and the fetcher that the command line asks for, or exit with 2."""
+    spell_out_unprintables()
+    try:
+        return build(*parse_options())
+    except ValueError as error:  # something is wrong with the environment
+        warn(str(error))
+        sys.exit(2)
+
+
+def abort(state: State, cause: str | int | None) -> None:
+    """Print the summary and exit, without waiting for the pages in flight."""
+    code = 1 if isinstance(cause, str) else cause or 0
+    with uninterrupted():
+        try:
+            if isinstance(cause, str):
+                warn(cause)
+            verdict = state.finish("failed" if code == 1 else "interrupted")
+            code = code or verdict
+        finally:
+            # In a thread or a notebook the process is not ours to end.
+            is_ours = current_thread() is main_thread() and sys.stdout is sys.__stdout__
+            (os._exit if is_ours else sys.exit)(code)
+
+
+@contextmanager
+def prepared_crawl(
+    start_url: str, scrape: Scraper | None, flags: dict[str, Any]
+) -> Iterator[tuple[Any, Any]]:
+    """Set up a run and finish it, however the block ends. Raise where the command would exit."""
+    if scrape is not None and not callable(scrape):
+        raise ValueError("scrape must be a function")
+    try:
+        state, fetcher = build(*parse_options([*as_arguments(flags), "--", str(start_url)]))
+        state.reader.scrape = scrape or state.reader.scrape
+        state.from_python = True
+        why_stopped = "interrupted"
+        try:
+            yield state, fetcher
+            why_stopped = ""
+        finally:
+            fetcher.close()
+            if state.finish(why_stopped) == 1:
+                sys.exit("An add-on could not finish: standard error says why.")
+    except SystemExit as stop:
+        if isinstance(stop.code, str):  # a message from a part that failed
+            raise RuntimeError(stop.code) from None
+        raise
