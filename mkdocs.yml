@@ -50,7 +50,7 @@ nav:
   - Making it yours:
       - A tour of the script: tour.md
       - Recipes: recipes.md
-      - Upgrading from 1.0: upgrading.md
+      - Upgrading: upgrading.md
   - Add-ons:
       - Overview: addons/index.md
       - Being polite: addons/polite.md
