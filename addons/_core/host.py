@@ -43,6 +43,7 @@ class Host:
                 equip(self.hooks, run.fetcher, run.reader)
             if run.client:
                 run.client.join(run.fetcher)
+            run.go_ahead()
         except BaseException as error:
             run.close()  # or a program that tries again would find the state file in use
             if isinstance(error, UsageError):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -33,6 +33,8 @@ class Run(crawl.CrawlState):
         self.fetcher: Any = None  # set once every add-on's setup() has run
         self.parts: dict[str, Any] = {}
         self.tables: dict[str, Table] = {}  # by name
+        self.last_checks: list[Callable[[], None]] = []  # they follow every add-on's setup()
+        self.held = ExitStack()  # what is closed when the run ends, or is refused
         self.exit_code = 0
         self.skips_start_url = False
         self.guessed: set[str] = set()  # the URLs that add-ons made up, with no link to them
@@ -152,6 +154,13 @@ class Run(crawl.CrawlState):
                 self.hand_on(url, meta)
 
     # ---- Queueing ----
+
+    def go_ahead(self) -> None:
+        """Give the add-ons a last chance to refuse the run, with UsageError."""
+        for check in self.last_checks:
+            check()
+        if self.store:
+            self.store.accept()
 
     def start(self) -> None:
         self.signals.install()
@@ -347,6 +356,7 @@ class Run(crawl.CrawlState):
 
     def close(self) -> None:
         self.end_requests()
+        self.held.close()
         if self.store:
             self.store.close()
 

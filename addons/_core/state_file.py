@@ -67,6 +67,7 @@ def open_temporary(
     db.execute("PRAGMA journal_mode = MEMORY")
     db.execute("PRAGMA synchronous = OFF")
     bring_up_to_date(db, STATE, name, partial(claim, name, host, start_url))
+    db.commit()
     with suppress(OSError):  # Windows cannot delete a file that is open
         os.unlink(name)
         name = ""

@@ -10,10 +10,11 @@ import sys
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from addons import Page, UsageError
 from addons._core.state_file import open_state_file, open_temporary
+from addons._lib.database import damaged, is_damage, settle
 
 Meta = dict[str, Any] | None
 
@@ -23,6 +24,7 @@ class Store:
         """Open the file at `path`, or else a temporary one, in `folder` if there is one."""
         self.name = str(path or "the temporary store")
         self.leftover = ""  # a file to delete at the end
+        self.is_kept = bool(path)
         self.has_unsaved = False
         try:
             if path:
@@ -32,7 +34,12 @@ class Store:
         except (sqlite3.Error, OSError) as error:
             raise UsageError(f"cannot use {self.name}: {error}") from None
         self.db.row_factory = sqlite3.Row
-        self.db.execute("PRAGMA temp_store = MEMORY")
+
+    def accept(self) -> None:
+        """The run goes ahead, so an older file's migration may be committed."""
+        if self.db.in_transaction and self.is_kept:
+            self.commit()
+            settle(self.db)
 
     # ---- Writing. Nothing counts until commit(). ----
 
@@ -42,6 +49,8 @@ class Store:
             self.db.execute(statement, values)
         except sqlite3.OperationalError as error:
             sys.exit(f"Cannot write to {self.name}: {error}. Is the disk full?")
+        except sqlite3.DatabaseError as error:
+            self.fail(error)
 
     def commit(self) -> None:
         if self.db.in_transaction:
@@ -112,24 +121,41 @@ class Store:
     def take_unfinished(self) -> list[tuple[str, int, str, Meta]]:
         """Remove the URLs that have no page. Return each with its depth, referrer and meta."""
         order = "depth, kind != 'pending', rowid"
-        rows = self.db.execute(f"SELECT url, depth, referrer, meta FROM urls ORDER BY {order}")
-        taken = [(url, depth, by, meta and json.loads(meta)) for url, depth, by, meta in rows]
+        rows = self.read(f"SELECT url, depth, referrer, meta FROM urls ORDER BY {order}")
+        taken = [(url, depth, by, self.value_of(meta)) for url, depth, by, meta in rows]
         self.write("DELETE FROM urls")
         return taken
 
     # ---- Reading ----
 
+    def read(self, query: str, values: Sequence[object] = ()) -> Iterator[sqlite3.Row]:
+        try:
+            # Not `yield from`, which would close the cursor, perhaps after the database.
+            for row in self.db.execute(query, values):  # noqa: UP028
+                yield row
+        except sqlite3.DatabaseError as error:
+            self.fail(error)
+
+    def fail(self, error: sqlite3.Error) -> NoReturn:
+        raise SystemExit(damaged(self.name)) if is_damage(error) else error
+
+    def value_of(self, text: str | None) -> Any:
+        try:
+            return text and json.loads(text)
+        except ValueError:
+            sys.exit(damaged(self.name))
+
     def pages(self, columns: str = "*") -> Iterator[dict[str, Any]]:
         """Yield the finished pages in the order of their lines."""
-        for row in self.db.execute(f"SELECT {columns} FROM pages ORDER BY rowid"):
+        for row in self.read(f"SELECT {columns} FROM pages ORDER BY rowid"):
             page = dict(row)
             for column in page.keys() & {"data", "links", "hops", "meta"}:
-                page[column] = page[column] and json.loads(page[column])
+                page[column] = self.value_of(page[column])
             yield page
 
     def urls(self, kind: str) -> Iterator[sqlite3.Row]:
         """Yield the URLs that are "pending", "rejected" or "external"."""
-        return self.db.execute("SELECT * FROM urls WHERE kind = ? ORDER BY rowid", [kind])
+        return self.read("SELECT * FROM urls WHERE kind = ? ORDER BY rowid", [kind])
 
     def sitemaps(self) -> set[str]:
         return {url for (url,) in self.db.execute("SELECT url FROM sitemaps")}
@@ -137,13 +163,13 @@ class Store:
     def get(self, topic: str, key: str) -> Any:
         """Return a finding, or None."""
         query = "SELECT value FROM findings WHERE topic = ? AND key = ?"
-        row = self.db.execute(query, (topic, key)).fetchone()
-        return row and json.loads(row[0])
+        rows = list(self.read(query, (topic, key)))
+        return self.value_of(rows[0][0]) if rows else None
 
     def findings(self, topic: str) -> Iterator[tuple[str, Any]]:
         """Yield a topic's keys and values, in the order of the keys."""
         query = "SELECT key, value FROM findings WHERE topic = ? ORDER BY key"
-        return ((key, json.loads(value)) for key, value in self.db.execute(query, [topic]))
+        return ((key, self.value_of(value)) for key, value in self.read(query, [topic]))
 
     def counts(self) -> dict[str, int]:
         """Return how many URLs there are of each outcome and of each kind."""

@@ -18,11 +18,13 @@ class Refresh(NamedTuple):
 
 
 def refresh_of(headers: dict[str, str], tree: Any) -> Refresh | None:
-    """Return the first refresh that can be read, which is the one that a browser obeys."""
+    """Return the refresh that Chrome obeys: the soonest, and of equals the last."""
     header = headers.get("refresh", "").encode("latin-1", "replace").decode(errors="replace")
     tags = select(tree, "meta[http-equiv=refresh i][content]")
-    for text in [header, *(tag.attr("content") for tag in tags)]:
-        if found := REFRESH.match(text):
-            href = found["single"] or found["double"] or found["bare"] or ""
-            return Refresh(float(found["seconds"] or 0), href)
-    return None
+    texts = [header, *(tag.attr("content") for tag in tags)]
+    refreshes = [
+        Refresh(float(one["seconds"] or 0), one["single"] or one["double"] or one["bare"] or "")
+        for one in map(REFRESH.match, reversed(texts))
+        if one
+    ]
+    return min(refreshes, key=lambda refresh: refresh.seconds, default=None)

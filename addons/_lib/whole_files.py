@@ -1,17 +1,22 @@
 """Writes result files so that a reader sees the old ones or the new ones, never a mixture."""
 
 import os
+import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
+from addons._lib.database import connect
 from addons._lib.errors import UsageError
 
 
-def check_writable(path: Path, state_file: Path | None) -> None:
-    """Refuse, before the crawl, a path that could not be written after it."""
+def check_writable(path: Path, state_file: Path | None, may_open: bool = True) -> None:
+    """Refuse, before the crawl, a path that could not be written after it.
+
+    A SQLite file must not be opened here: closing it would drop this process's locks on it.
+    """
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=path.parent).close()
@@ -20,15 +25,34 @@ def check_writable(path: Path, state_file: Path | None) -> None:
         if path.exists():
             if not path.is_file():
                 raise UsageError(f"cannot write {path}: it is not a plain file")
-            path.open("a").close()  # fails if it is read-only, or open in Excel
+            if may_open:
+                path.open("a").close()  # fails if it is read-only, or open in Excel
     except OSError as error:
         raise UsageError(f"cannot write {path}: {error.strerror}") from None
+
+
+@contextmanager
+def sole_use(folder: Path, addon: str) -> Iterator[None]:
+    """Keep other runs of an add-on out of a folder. SQLite's lock ends even with a kill."""
+    lock = folder / f".crawl-{addon}.lock"
+    try:
+        db = connect(lock.absolute())
+        db.execute("PRAGMA journal_mode = OFF")
+        db.execute("BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        problem = "another run is using it" if "locked" in str(error) else error
+        raise UsageError(f"cannot write to {folder}: {problem}") from None
+    with closing(db):
+        yield
+        with suppress(OSError):  # while it is held, or this could remove another run's
+            lock.unlink()
 
 
 class FileSet:
     """Files that replace their old versions together, once all are written in full."""
 
-    def __init__(self) -> None:
+    def __init__(self, suffix: str = "part") -> None:
+        self.suffix = suffix  # of the drafts
         self.drafts: dict[Path, Path] = {}
         self.outdated: list[Path] = []  # old files that have no new version
 
@@ -37,7 +61,7 @@ class FileSet:
 
     @contextmanager
     def open(self, path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-        draft = self.drafts[path] = path.with_name(f".{path.name}.part")
+        draft = self.drafts[path] = path.with_name(f".{path.name}.{self.suffix}")
         try:
             with draft.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
                 yield file
@@ -60,6 +84,6 @@ class FileSet:
 
 @contextmanager
 def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
-    """Write a set of just one file."""
-    with FileSet() as files, files.open(path, encoding) as file:
+    """Write a set of just one file, which another run may be writing too."""
+    with FileSet(f"{os.getpid()}.part") as files, files.open(path, encoding) as file:
         yield file

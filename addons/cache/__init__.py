@@ -16,7 +16,6 @@ from pathlib import Path
 
 import crawl
 from addons import Addon, Download, Facts, Page, Postpone, Table, UsageError
-from addons._lib.etags import conditions
 from addons._lib.url_parts import segments_of
 from addons._lib.whole_files import check_writable
 from addons.cache.answers import Answer, answers_in
@@ -35,6 +34,7 @@ class Request:
     url: str
     hops: int  # how many redirects led to it
     stored: Answer | None
+    is_anonymous: bool  # whether it carries no cookie and no secret
     answers: list[Answer] = field(default_factory=list)
 
 
@@ -54,17 +54,13 @@ class Cache(Addon):
         path = self.args.cache
         if self.args.offline and not path.is_file():
             raise UsageError(f"--offline needs {path}, which is not there: run once without it")
-        check_writable(path, self.run.state_file)
-        CacheFile(path, self.run.host).close()  # held open, it would outlast a refused run
+        check_writable(path, self.run.state_file, may_open=False)
+        self.file = self.run.held.enter_context(closing(CacheFile(path, self.run.host)))
         self.requests: dict[tuple[str, str], list[Request]] = {}  # by kind and first URL
         self.lost_files: set[str] = set()  # such as sitemaps that could be read last time
         if not self.args.offline:
             self.run.open_store()
             self.run.tables["changes"] = Table(["url", "change"], lambda: self.changes.rows())
-
-    @cached_property
-    def file(self) -> CacheFile:
-        return CacheFile(self.args.cache, self.run.host)
 
     @cached_property
     def changes(self) -> Changes:
@@ -84,12 +80,20 @@ class Cache(Addon):
             replay(stored, page)
             return
         is_for_chrome = crawl.HAS_BROWSER and not isinstance(page, Download)
+        is_anonymous = not is_for_chrome and self.is_anonymous(page)
         if stored and stored.may_be_confirmed and not is_for_chrome:
-            page.request_headers |= conditions(stored.headers)
+            page.request_headers |= stored.questions(is_anonymous)
         # What a retry repeats is forgotten.
         key, hops = (kind_of(page), page.first_url), len(page.hops)
         earlier = [request for request in self.requests.get(key, []) if request.hops < hops]
-        self.requests[key] = [*earlier, Request(page, page.url, hops, stored)]
+        self.requests[key] = [*earlier, Request(page, page.url, hops, stored, is_anonymous)]
+
+    def is_anonymous(self, page: Page) -> bool:
+        sender = self.run.client if isinstance(page, Download) else self.run.fetcher
+        if not (session := getattr(sender, "session", None)):  # a replaced fetcher may have none
+            return False
+        with session.cookie_lock:
+            return not (session.cookies or session.on_request)
 
     def hold(self, page: Page) -> float:
         if self.args.offline:  # only another add-on's own request can get this far
@@ -104,6 +108,8 @@ class Cache(Addon):
             request.answers[0].fill_in(page)
         elif not self.is_login_form(page):
             request.answers = answers_in(page, request.url, request.hops)
+        for answer in request.answers:
+            answer.was_anonymous = request.is_anonymous
         if page.status < 400 or page.status in GONE:
             self.lost_files.discard(page.url)
         if isinstance(page, Download) or page.first_url in self.run.visited:  # it gets no line
@@ -155,11 +161,10 @@ class Cache(Addon):
             self.changes.remove_unreached(self.lost_files)
 
     def finish(self) -> None:
-        with closing(self.file):
-            if self.args.offline:
-                crawl.warn(f"Cache: read {self.args.cache} offline. No changes were looked for.")
-            else:
-                self.changes.report()
+        if self.args.offline:
+            crawl.warn(f"Cache: read {self.args.cache} offline. No changes were looked for.")
+        else:
+            self.changes.report()
 
 
 def kind_of(page: Page) -> str:

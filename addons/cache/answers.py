@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from addons import Download, Page
+from addons._lib.etags import conditions
 
 SECRET_HEADER = re.compile("cookie|auth|token|secret|key|sess|[cx]srf|jwt|passw|credential|sign")
 # A 304 describes its own, empty body with these.
 BODY_HEADERS = ("content-type", "content-length", "content-encoding", "transfer-encoding")
+ALWAYS_THE_SAME = {"", "accept", "accept-encoding"}  # of our requests' headers
 
 
 @dataclass
@@ -20,6 +22,7 @@ class Answer:
     body: bytes | None  # compressed, or None if it was not downloaded
     # Further attributes of the page: where Chrome took it, or how the request failed.
     details: dict[str, Any] = field(default_factory=dict)
+    was_anonymous: bool = False  # whether the request is known to have had no cookie or secret
 
     @property
     def is_failure(self) -> bool:
@@ -30,6 +33,18 @@ class Answer:
     def may_be_confirmed(self) -> bool:
         """Whether a 304 could stand for it. One says nothing of what a page's scripts show."""
         return 200 <= self.status < 300 and not self.details
+
+    def questions(self, is_anonymous: bool) -> dict[str, str]:
+        """Return the headers that ask whether it is still current.
+
+        A page's variants, such as the members' one, may share a date. As in a browser, only an
+        ETag can then confirm it, unless neither request says who is asking.
+        """
+        asked = conditions(self.headers)
+        varies_by = {name.strip() for name in self.headers.get("vary", "").lower().split(",")}
+        if varies_by - ALWAYS_THE_SAME and not (is_anonymous and self.was_anonymous):
+            asked.pop("If-Modified-Since", None)
+        return asked
 
     def serves(self, page: Page) -> bool:
         """Return whether it has all that the page would get from the server."""

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,7 @@ from addons import UsageError
 from addons._lib.database import Format, open_database
 from addons.cache.answers import Answer
 
+EMPTY = zlib.compress(b"")
 TABLES = """
     CREATE TABLE site (host TEXT NOT NULL);
     -- `kind` is page, or file for robots.txt and sitemaps. `headers` and `details` are JSON.
@@ -54,15 +56,22 @@ class CacheFile:
 
     def get(self, kind: str, url: str) -> Answer | None:
         query = "SELECT status, headers, body, details FROM answers WHERE kind = ? AND url = ?"
-        for status, headers, body, details in self.db.execute(query, (kind, url)).fetchall():
-            return Answer(url, status, json.loads(headers), body, json.loads(details))
+        try:
+            for status, headers, body, text in self.db.execute(query, (kind, url)).fetchall():
+                zlib.decompress(body or EMPTY)  # which checks its sum
+                details = json.loads(text)
+                was_anonymous = details.pop("anonymous", False)
+                return Answer(url, status, json.loads(headers), body, details, was_anonymous)
+        except (zlib.error, ValueError, TypeError, sqlite3.OperationalError):
+            pass  # a damaged entry is as good as none, and the next answer replaces it
         return None
 
     def put(self, kind: str, answer: Answer) -> None:
         if answer.is_failure and (old := self.get(kind, answer.url)) and not old.is_failure:
             return
-        headers, details = json.dumps(answer.headers), json.dumps(answer.details)
-        values = kind, answer.url, answer.status, headers, details, answer.body
+        details = answer.details | ({"anonymous": True} if answer.was_anonymous else {})
+        texts = json.dumps(answer.headers), json.dumps(details)
+        values = kind, answer.url, answer.status, *texts, answer.body
         self.db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", values)
 
     def close(self) -> None:

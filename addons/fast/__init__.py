@@ -24,8 +24,9 @@ class Fast(Addon):
 
     def equip(self, fetcher: Any) -> None:
         self.reader.find_hrefs = NativeHrefs(self.reader.find_hrefs).find
-        gc.freeze()  # the collector need not look through the imported modules again and again
 
-    def finish(self) -> None:
-        if self.run.from_python:  # pages() returns to a program that goes on
-            gc.unfreeze()
+    def start(self) -> None:
+        # The collector need not look through the imported modules again and again. But what is
+        # frozen is never freed, so this is only for a command, and only once.
+        if not (self.run.from_python or gc.get_freeze_count()):
+            gc.freeze()

@@ -7,17 +7,18 @@ from bs4 import BeautifulSoup, Tag
 from .markup import MARKUP, make_soup
 from .page import Page
 from .script import State, script
-from .urls import ROUTE, is_crawlable
+from .urls import ROUTE
 
 OTHER_TAG = re.compile(r"<(a|area|i?frame|link|meta|script)\b[^<>]*", re.IGNORECASE)
 BEFORE_TARGET = re.compile(r"""^[^;,]*[;,\s]*(url\s*=)?[\s'"]*""", re.IGNORECASE)  # in a refresh
+REMOVED = "scrape() removed them."
 OTHER_WAYS = {  # what a start page may have in place of links, and the hint for it
     "frame, iframe": "It has frames: use --with embedded.",
     "area": "It has an image map: use --with embedded.",
     "link[rel~=next i]": "It has a <link rel=next>: use --with embedded.",
     "meta[http-equiv=refresh i]": "It has a refresh: use --with embedded.",
     "a[href*='#/'], a[href*='#!/']": "It has #/ routes: use a Chrome template and --with routes.",
-    "a": "scrape() removed them.",
+    "a": REMOVED,
 }
 
 
@@ -41,13 +42,13 @@ def why_no_links(state: State, page: Page) -> str:
     soup = pointing_tags(page)
     has_files = False
     for selector, hint in OTHER_WAYS.items():
-        for href in map(target_of, soup.select(selector)):
-            url = page.resolve(href)
-            if not (url and state.is_internal(url)):
+        for href in filter(None, map(target_of, soup.select(selector))):
+            url, is_route = page.resolve(href), ROUTE.search(href)
+            if not (url and state.is_internal(url)) or (href[0] == "#" and not is_route):
                 continue
-            if not is_crawlable(url):
+            if not page.reader.is_crawlable(url):
                 has_files = True
-            elif url not in state.visited or ROUTE.search(href):
+            elif (url not in state.visited or is_route) and (hint != REMOVED or page.lost_links):
                 return hint
     if has_files:
         return "Its links into the site lead to files."
@@ -66,4 +67,4 @@ def pointing_tags(page: Page) -> BeautifulSoup:
 def target_of(tag: Tag) -> str:
     """Return the href that a link, a frame or a refresh names."""
     in_refresh = BEFORE_TARGET.sub("", str(tag.get("content", "")))
-    return str(tag.get("src") or tag.get("href") or in_refresh)
+    return str(tag.get("src") or tag.get("href") or in_refresh).strip()

@@ -1,7 +1,7 @@
 """From an answer's bytes to its links and data."""
 
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from .console import describe
 from .encodings import decode
@@ -46,20 +46,35 @@ def run_scrape(page: Page) -> None:
     """Call scrape(). A mistake in it undoes what it did, but costs neither links nor the crawl."""
     page.end("visit")
     links, found = page.links, page.links.copy()
+    has_returned = False
     try:
         for scraper in page.reader.scrapers if page.html or page.is_html else []:
             scraper(page)
         page.reader.scrape(page)
+        has_returned = True
         if page.data:
             page.data = plain_values(page.data)
         if page.links != found:
-            known = set(found)
-            chosen = (href if href in known else page.resolve(href) for href in page.links)
-            page.links = [url for url in dict.fromkeys(chosen) if url]
+            page.links = chosen_links(page, set(found))
+            page.lost_links = not set(page.links).issuperset(found)
     except Exception as error:
-        page.end("error", f"scrape failed at line {line_of(error)}: {describe(error)}", "scrape")
+        where = "" if has_returned else f" at line {line_of(error)}"
+        page.end("error", f"scrape failed{where}: {describe(error)}", "scrape")
         links[:] = found
         page.links, page.data, page.enqueued = links, {}, {}
+
+
+def chosen_links(page: Page, known: set[str]) -> list[str]:
+    """Return the URLs for what scrape() has left in page.links."""
+    given: object = page.links
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        raise TypeError(f"page.links must be a list, not {type(given).__name__}")
+    urls = []
+    for href in given:
+        if not isinstance(href, str):
+            raise TypeError(f"page.links must hold strings, not {type(href).__name__}")
+        urls.append(href if href in known else page.resolve(href))
+    return [url for url in dict.fromkeys(urls) if url]
 
 
 def line_of(error: Exception) -> int | None:

@@ -43,6 +43,7 @@ class Page:
     request_headers: dict[str, str] = field(default_factory=dict)  # for the next request only
     extras: dict[str, Any] = field(default_factory=dict)  # what add-ons note about it
     reader: Reader = field(default_factory=lambda: Reader(), repr=False, compare=False)
+    lost_links: bool = False  # whether scrape() has removed any
 
     def enqueue(self, href: str, /, **meta: Any) -> None:
         """Follow this link too. Its page will find the keywords in page.meta."""

@@ -342,3 +342,43 @@ def test_a_file_that_is_not_for_this_run_is_refused_untouched(crawl, serve, kind
     before, requests = files(), len(site.log)
     assert kind.replace("text", "not a crawl's cache") in crawl(site, "--with=cache", code=2).err
     assert files() == before and len(site.log) == requests
+
+
+def test_apaches_tag_for_a_compressed_page_is_confirmed(crawl, serve):
+    statuses = []
+
+    def as_apache(handler):
+        statuses.append(304 if '"x"' in (handler.headers["If-None-Match"] or "") else 200)
+        reply("page" * (statuses[-1] == 200), status=statuses[-1], ETag='"x-gzip"')(handler)
+
+    site = serve({"/": as_apache})
+    assert [crawl(site, "--with=cache").visits for _ in range(2)] == [["/"], ["/"]]
+    assert statuses == [200, 304]
+
+
+def test_a_date_does_not_confirm_another_visitors_page(crawl, serve):
+    def by_cookie(handler):
+        is_known = handler.headers["If-Modified-Since"] == DATE
+        body = "" if is_known else f"for {handler.headers['Cookie']}"
+        reply(body, 304 if is_known else 200, Last_Modified=DATE, Vary="Cookie")(handler)
+
+    crawl.edit("page.data['text'] = page.html")
+    site = serve({"/": by_cookie})
+    for cookie in [None, None, "user=ann", "user=bob", None]:
+        flags = ["--with=access", f"--header=Cookie: {cookie}"] if cookie else []
+        assert crawl(site, "--with=cache", *flags).data["/"] == {"text": f"for {cookie}"}
+    assert [bool(asked.headers["If-Modified-Since"]) for asked in site.log] == [0, 1, 0, 0, 0]
+    assert b"user=" not in (crawl.folder / "cache.db").read_bytes().replace(b"for user=", b"")
+
+
+def test_a_damaged_entry_is_a_miss(crawl, serve):
+    site = serve({"/": tagged(links("a", "b")), "/a": tagged("a"), "/b": tagged("b")})
+    crawl(site, "--with=cache")
+    with closing(sqlite3.connect(crawl.folder / "cache.db")) as db, db:
+        [body] = db.execute("SELECT body FROM answers WHERE url LIKE '%/'").fetchone()
+        flipped = body[:9] + bytes([body[9] ^ 4]) + body[10:]
+        db.execute("UPDATE answers SET body = ? WHERE url LIKE '%/'", [flipped])
+        db.execute("UPDATE answers SET headers = CAST(x'7bff' AS TEXT) WHERE url LIKE '%/a'")
+    assert crawl(site, "--with=cache", "--offline").notes == {"/": "not in the cache"}
+    assert "3 unchanged" in crawl(site, "--with=cache").err and site.confirmed == ["/b"]
+    assert crawl(site, "--with=cache", "--offline").visits == ["/", "/a", "/b"]

@@ -33,7 +33,8 @@ def test_the_spellings_of_a_refresh(crawl, serve):
         "'0 space'": "/space",
         "'0;urls.html'": "/urls.html",
         "'0;url=q?a=1;b=2&amp;c=é '": "/q?a=1;b=2&c=%C3%A9",
-        "soon;url=unread>" + meta("0;second") + meta("0;third")[:-1]: "/second",
+        "soon;url=unread>" + meta("0;second") + meta("0;third")[:-1]: "/third",
+        "600>" + meta("0;url=/x") + meta("5;later")[:-1]: "/x",
         "300": "",
         "0x;url=no": "",
         "0;url=http://[bad": "",
@@ -62,3 +63,10 @@ def test_the_crawls_rules_apply(crawl, serve):
     run = crawl(site, "--with=embedded,scope", "--exclude=private", "--max-depth=1")
     assert site.paths == ["/", "/a"]
     assert run.summary["Rejected"] == "2 (--exclude 1, depth 1)"
+
+
+@on("selenium")
+def test_of_several_refreshes_chrome_takes_the_same(crawl, serve):
+    pages = {"/1": meta("600") + meta("0;url=/x"), "/2": meta("0;first") + meta("0;last")}
+    run = crawl(serve({"/": links(*pages), **pages}, ""))
+    assert run.visits == ["/", "/last", "/x"]

@@ -11,8 +11,9 @@ import signal
 from datetime import datetime
 
 import pandas
+import pytest
 
-from support import HTTP, POLICY, hang, links, on, redirect, reply, slow, wait_until
+from support import HTTP, POLICY, RELEASES, hang, links, on, redirect, reply, slow, wait_until
 
 HOME = """<title> =1+1 </title><base href=/img/><meta name=Description content='Café, "new"'>
 <link rel=canonical href=/><h1>One <b>two</b></h1><h2>Three</h2><img src=a.png><img src=a.png>
@@ -209,3 +210,40 @@ def test_metadata_stays_in_proportion_to_a_page_that_nests_without_end(crawl, se
     run = crawl(serve({"/": page}), "--with=metadata", "--select=spans=span")
     assert len(run.data["/"]["headings"]) == 1000
     assert len(run.out) < 3 * len(page)
+
+
+def test_a_busy_folder_is_refused_before_the_crawl(crawl, serve):
+    busy, site = serve(fallback=hang), serve({"/": ""})
+    process = crawl.start(busy, "--with=export", "--timeout=50")
+    wait_until(lambda: busy.paths)
+    assert "output: another run is using it" in crawl(site, "--with=export", code=2).err
+    assert site.paths == []
+    process.kill()
+    process.wait()
+    crawl(site, "--with=export")
+    assert not list(crawl.folder.glob("output/.*"))
+
+
+def test_other_peoples_files_are_neither_deleted_nor_replaced(crawl, serve):
+    site, folder, mine = serve({"/": ""}), crawl.folder / "output", "http://a.test/\nb,c\n"
+    folder.mkdir()
+    for name in ["broken.csv", "queue.txt", "summary.json", "pages.csv"]:
+        (folder / name).write_text(mine)
+        run = crawl(site, "--with=export,check", code=2)
+        assert f"output/{name} is someone else's file" in run.err and site.paths == []
+        (folder / name).rename(folder / "items.csv")
+    crawl(site, "--with=export")
+    crawl.edit("page.data['items'] = [1]")
+    for _ in range(2):
+        assert "Ours is items-crawl.csv" in crawl(site, "--with=export").err
+    assert (folder / "items.csv").read_text() == mine
+    assert read_csv(folder / "items-crawl.csv")[1] == [f"{site.url}/", "1"]
+
+
+@pytest.mark.parametrize("version", RELEASES)
+def test_a_releases_exports_are_ours(crawl, serve, version):
+    site = serve({"/": links("a", "deep/"), "/deep/": links("er")}, "")
+    with crawl.as_released(version):
+        crawl(site, "--with=export,metadata", "--max-depth=1")
+    assert crawl(site, "--with=export").err == "Exported to output\n"
+    assert len(read_csv(crawl.folder / "output/pages.csv")) == 5

@@ -202,3 +202,46 @@ def test_a_full_disk_stops_the_run_and_it_resumes(crawl, serve):
     assert "Cannot write to crawl.db" in run.err
     assert crawl(site, "--with=resume").summary["Visited"] == "108"
     assert max(Counter(site.paths).values()) <= 2 and site.paths.count("/") == 1
+
+
+@pytest.mark.parametrize("name", ["crawl.db", "cache.db"])
+def test_a_damaged_file_is_named_with_what_to_do(crawl, serve, name):
+    site = serve({"/": links(*range(40))}, "")
+    crawl(site, "--with=resume,cache", "--max-pages=30")
+    with (crawl.folder / name).open("r+b") as file:
+        file.seek(2 * 4096)
+        file.write(bytes(4096))
+    run = crawl(site, "--with=resume,cache,export", code=2)
+    assert f"{name} is damaged. Restore it from a backup, or delete it" in run.err
+
+
+def test_a_damaged_row_is_not_blamed_on_an_addon(crawl, serve):
+    crawl(site := serve({"/": ""}), "--with=resume")
+    with closing(sqlite3.connect(crawl.folder / "crawl.db")) as db, db:
+        db.execute("UPDATE pages SET links = '[\"a'")
+    run = crawl(site, "--with=resume,export", code=1)
+    assert "crawl.db is damaged" in run.err and "Add-on" not in run.err
+
+
+@pytest.mark.parametrize("flags", ["--with=resume,urls", "--with=resume,check"])
+def test_a_refused_run_does_not_migrate_the_file(crawl, flags):
+    released = Path(__file__).with_name("state-format-1.db")
+    shutil.copy(released, crawl.folder / "crawl.db")
+    crawl("http://site.test", flags, code=2)
+    assert [file.read_bytes() for file in crawl.folder.glob("crawl.db*")] == [released.read_bytes()]
+
+
+def test_a_refused_second_crawl_in_a_program_leaves_the_first_its_locks(crawl, serve):
+    crawl.program("""
+        import subprocess, sys, crawl
+        for addon in ["resume", "cache", "export"]:
+            next(first := crawl.pages(sys.argv[1], addons=[addon]))
+            try:
+                next(crawl.pages(sys.argv[1], addons=[addon]))
+            except ValueError as error:
+                other = [sys.executable, crawl.__file__, sys.argv[1], f"--with={addon}"]
+                print(subprocess.run(other, capture_output=True).returncode, error)
+            first.close()
+    """)
+    lines = crawl(serve({"/": links("a")}, "")).out.splitlines()
+    assert [line[0] + line[-25:] for line in lines] == ["2: another run is using it"] * 3

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import CHROME, REMOTE, hang, links, on, reply, slow
+from support import CHROME, REMOTE, hang, links, on, redirect, reply, slow
 
 
 def script(code):
@@ -169,3 +169,23 @@ def test_an_http_site_where_https_comes_first_and_a_driver_in_the_environment(cr
     ]
     run = crawl("http://example.com", env={"SE_CHROMEDRIVER": "/bin/false"})
     assert run.lines == [("visit", "/", ""), ("visit", "/a", "")]
+
+
+@on(*CHROME)
+def test_a_service_worker_does_not_answer_in_the_servers_place(crawl, serve):
+    worker = """addEventListener("activate", () => clients.claim());
+        addEventListener("fetch", event => event.request.mode == "navigate" && event.respondWith(
+            new Response("<p>The shell", {headers: {"Content-Type": "text/html"}})))"""
+    crawl.edit(
+        'script = "navigator.serviceWorker.ready.then(() => arguments[0]())"',
+        "if not page.depth: page.driver.execute_async_script(script)",
+    )
+    site = serve({
+        "/": "<script>navigator.serviceWorker.register('/sw.js')</script>" + links("gone", "old"),
+        "/sw.js": reply(worker, type="text/javascript"),
+        "/old": redirect("/new"),
+        "/new": links("deep"),
+        "/deep": "",
+    })  # fmt: skip
+    run = crawl(site, "--timeout=30", *crawl.workers(1))
+    assert run.visits == ["/", "/deep", "/new"] and run.outcomes["/gone"] == "error"

@@ -187,3 +187,18 @@ def test_in_a_jupyter_kernel(crawl, serve, monkeypatch):
     finally:
         kernel.stop_channels()
         manager.shutdown_kernel(now=True)
+
+
+@on(*HTTP)
+def test_finished_runs_are_freed(crawl, serve):
+    program(crawl, """
+        import gc, weakref
+        readers = []
+        for _ in range(5):
+            async for page in pages(URL, addons=["fast", "export"]):
+                readers.append(weakref.ref(page.reader))
+                frozen = gc.get_freeze_count()
+        gc.collect()
+        return frozen, sum(bool(reader()) for reader in readers[:-1])
+    """)  # fmt: skip
+    assert result(crawl, serve({"/": ""})) == [0, 0]

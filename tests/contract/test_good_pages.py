@@ -88,6 +88,8 @@ def test_odd_answers_that_browsers_read(crawl, serve):
 def test_cookies_on_localhost_as_chrome_keeps_them(crawl, serve):
     cookies = [
         "domain=1; Domain=localhost", "secure=2; Secure", "word=voilà", "old=3", "older=4",
+        "float=5; Max-Age=3600.0", "odd=6; Max-Age; Path; Domain=; Port=1; Version=x",
+        "gone=7; Max-Age=9; Max-Age=0", "stays=8; Max-Age=0.0",
     ]  # fmt: skip
     deletions = [
         "old=; expires=Thu, 01-Jan-70 00:00:01 GMT", "older=; Expires=Thu, 01 Jan 1970 00:00:00 GMT"
@@ -100,7 +102,7 @@ def test_cookies_on_localhost_as_chrome_keeps_them(crawl, serve):
     site = serve({"/": setting(cookies, "out"), "/out": setting(deletions, "last"), "/last": ""})
     crawl(f"http://localhost:{site.server_port}/")
     sent = site.header("/last", "Cookie").encode("latin-1").decode().split("; ")
-    assert sorted(sent) == ["domain=1", "secure=2", "word=voilà"]
+    assert sorted(sent) == ["domain=1", "float=5", "odd=6", "secure=2", "stays=8", "word=voilà"]
 
 
 @on(*HTTP, *FAST)

@@ -28,6 +28,7 @@ CASES = {
     "external": (links("http://other.test/#/tour"), "It links only to other hosts."),
     "files": (SCRIPT + links("/", "a.pdf"), FILES),
     "framed file": ("<iframe src=b.pdf></iframe>", FILES),
+    "base": ("<base href=/v2/><a name=top></a><iframe></iframe>" + links("#top"), ""),
     "nothing": (links("mailto:a@b.test"), ""),
 }
 
@@ -60,3 +61,20 @@ def test_a_route_in_the_start_url_is_said_to_be_dropped(crawl, serve):
 @pytest.mark.parametrize("fragment", ["#section", "#/"])
 def test_another_fragment_is_dropped_in_silence(crawl, serve, fragment):
     assert crawl(serve({"/": links("a")}, "").url + fragment).err == ""
+
+
+def test_the_hint_blames_scrape_only_for_what_it_did(crawl, serve):
+    site = serve({"/": links("a.txt"), "/again": links("?utm_source=x")}, reply(type="text/plain"))
+    assert f"{NO_LINKS} {FILES}\n" in crawl(site, "--with=files", "--download=txt").err
+    assert crawl(f"{site.url}/again", "--with=params").err == f"{NO_LINKS}\n"
+
+
+def test_a_wrong_value_that_scrape_leaves_is_named_and_blames_no_line(crawl, serve):
+    crawl.edit("page.links = [None, 'abc', [None], page.links][page.depth]")
+    run = crawl(serve(fallback=links("a/")), "--max-depth=3")
+    assert [note.partition("; linked")[0] for note in run.notes.values()] == [
+        "scrape failed: TypeError: page.links must be a list, not NoneType",
+        "scrape failed: TypeError: page.links must be a list, not str",
+        "scrape failed: TypeError: page.links must hold strings, not NoneType",
+        "",
+    ]

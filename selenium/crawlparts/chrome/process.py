@@ -51,6 +51,8 @@ class Chrome:
             self.driver = connect(options=settings)
         prelude = {"source": f"({PRELUDE})({json.dumps(self.html_types)})"}
         self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", prelude)
+        # A service worker could answer in the server's place, with one page for every URL.
+        self.driver.execute_cdp_cmd("Network.setBypassServiceWorker", {"bypass": True})
         config.timeout = options.timeout + 5  # for when Chrome misses its own deadline
 
     def start_chromedriver(self, path: str | None) -> str:

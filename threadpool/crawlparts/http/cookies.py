@@ -41,11 +41,23 @@ def reword_cookie(line: str, host: str) -> str:
     pair, *attributes = (part.strip(" \t") for part in line.split(";"))
     # Python would take the last byte of `à` for a space, and cut it. A NUL guards it for now.
     parts = [f"{pair}\0" if "=" in pair else pair]
-    for attribute in attributes:
-        name, _, value = (word.strip() for word in attribute.lower().partition("="))
-        if name == "expires":  # the year 70 is 1970, and an unreadable date is ignored
-            with suppress(ValueError, OverflowError):
-                parts.append(f"expires={format_datetime(parsedate_to_datetime(value))}")
-        elif not (name == "domain" and value.lstrip(".") == host and "." not in host):
-            parts.append(attribute)  # all but `Domain=localhost`, which Python would refuse
+    named = (attribute.partition("=") for attribute in attributes)
+    # Of an attribute that is repeated, the last counts.
+    last = {name.strip().lower(): value.strip() for name, _, value in named}
+    parts += filter(None, (reword_attribute(name, value, host) for name, value in last.items()))
     return "; ".join(parts)
+
+
+def reword_attribute(name: str, value: str, host: str) -> str:
+    """Return "" for one that a browser ignores. For that, Python would drop the whole cookie."""
+    if name == "expires":  # the year 70 is 1970
+        with suppress(ValueError, OverflowError):
+            return f"expires={format_datetime(parsedate_to_datetime(value))}"
+    if name == "max-age" and re.fullmatch(r"[+-]?[0-9]{1,18}", value):
+        return f"max-age={value}"
+    if name == "path" and value.startswith("/"):
+        return f"path={value}"
+    is_bare_host = value.lower().lstrip(".") == host and "." not in host  # Python refuses that
+    if name == "domain" and value and not is_bare_host:
+        return f"domain={value}"
+    return name if name in ("secure", "httponly") else ""

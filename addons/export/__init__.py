@@ -14,14 +14,12 @@ from pathlib import Path
 from typing import Any
 
 import crawl
-from addons import Addon, Facts
+from addons import Addon, Facts, UsageError
 from addons._lib.cells import for_spreadsheets
-from addons._lib.whole_files import FileSet, check_writable
+from addons._lib.whole_files import FileSet, check_writable, sole_use
+from addons.export.ownership import BEGINNINGS, FIRST_COLUMNS, PAGE_COLUMNS, is_foreign
 
-FILES = (
-    "pages.jsonl pages.csv items.csv links.csv rejected.jsonl crawled.txt queue.txt summary.json"
-)
-COLUMNS = "url, outcome, note, status, content_type, depth, referrer, fetched_at, elapsed"
+LINK_COLUMNS = ["source", "target", "relation"]
 
 
 class Export(Addon):
@@ -36,9 +34,29 @@ class Export(Addon):
 
     def setup(self) -> None:
         self.folder: Path = self.args.output
-        for name in FILES.split():
+        for name in [*BEGINNINGS, *FIRST_COLUMNS]:
             check_writable(self.folder / name, self.run.state_file)
+        self.run.held.enter_context(sole_use(self.folder, "export"))
+        self.run.last_checks.append(self.check_names)  # by then the tables are known
         self.store = self.run.open_store()
+
+    def check_names(self) -> None:
+        """Only the crawl will show whether there is to be an items.csv."""
+        columns = {f"{name}.csv": table.columns for name, table in self.run.tables.items()}
+        columns |= {"links.csv": LINK_COLUMNS}
+        for name in [*BEGINNINGS, "pages.csv", *columns]:
+            check_writable(path := self.folder / name, self.run.state_file)
+            if is_foreign(path, name, columns.get(name, ())):
+                raise UsageError(f"{path} is someone else's file: move it, or use another --output")
+
+    def place_for(self, name: str, columns: Sequence[str] = ()) -> Path:
+        """Return where an export goes: its usual place, unless that is taken."""
+        path = usual = self.folder / name
+        while is_foreign(path, name, columns):
+            path = path.with_stem(f"{path.stem}-crawl")
+        if path != usual:
+            crawl.warn(f"Warning: {usual} is someone else's file. Ours is {path.name}.")
+        return path
 
     def finish(self) -> None:
         with FileSet() as self.files:
@@ -47,10 +65,10 @@ class Export(Addon):
 
     def write_all(self) -> None:
         store = self.store
-        self.write_lines("pages.jsonl", map(as_json, store.pages(f"{COLUMNS}, data")))
+        self.write_lines("pages.jsonl", map(as_json, store.pages(f"{PAGE_COLUMNS}, data")))
         self.write_pages_csv()
         self.write_items_csv()
-        self.write_csv("links.csv", ["source", "target", "relation"], self.links())
+        self.write_csv("links.csv", LINK_COLUMNS, self.links())
         rejected = (
             {"url": row["url"], "source": row["referrer"], "reason": row["reason"]}
             for row in store.urls("rejected")
@@ -64,11 +82,11 @@ class Export(Addon):
         self.write_lines("summary.json", [json.dumps(self.summary(), indent=2)])
 
     def write_pages_csv(self) -> None:
-        columns = COLUMNS.split(", ")
+        columns = PAGE_COLUMNS.split(", ")
         keys = keys_of(page["data"] for page in self.store.pages("data"))
         rows = (
             [*map(self.cell, map(page.get, columns)), *map(self.cell, map(page["data"].get, keys))]
-            for page in self.store.pages(f"{COLUMNS}, data")
+            for page in self.store.pages(f"{PAGE_COLUMNS}, data")
         )
         self.write_csv("pages.csv", self.header(columns, keys), rows)
 
@@ -77,8 +95,8 @@ class Export(Addon):
         rows = ([url, *map(self.cell, map(item.get, keys))] for url, item in self.items())
         if keys:
             self.write_csv("items.csv", self.header(["page_url"], keys), rows)
-        else:
-            self.files.outdated.append(self.folder / "items.csv")
+        elif not is_foreign(path := self.folder / "items.csv", "items.csv"):
+            self.files.outdated.append(path)
 
     def items(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for page in self.store.pages("url, data"):
@@ -119,11 +137,12 @@ class Export(Addon):
         return value if self.args.raw_csv else for_spreadsheets(value)
 
     def write_lines(self, name: str, lines: Iterable[str]) -> None:
-        with self.files.open(self.folder / name) as file:
+        with self.files.open(self.place_for(name)) as file:
             file.writelines(f"{line}\n" for line in lines)
 
     def write_csv(self, name: str, names: list[str], rows: Iterable[Sequence[object]]) -> None:
-        with self.files.open(self.folder / name, "utf-8-sig") as file:  # Excel needs the mark
+        path = self.place_for(name, names)
+        with self.files.open(path, "utf-8-sig") as file:  # Excel needs the mark
             csv.writer(file).writerows(chain([names], rows))
 
 
