@@ -40,11 +40,13 @@ nav:
   - Installing: installing.md
   - Guides:
       - Scrape a shop into CSV: guides/shop.md
+      - Search forms and JSON APIs: guides/search.md
       - Check a site's links in CI: guides/links.md
       - Turn a site into Markdown: guides/markdown.md
       - Download a site's files: guides/files.md
       - Crawl behind a login: guides/login.md
       - Crawl a JavaScript site: guides/javascript.md
+      - Crawl several hosts: guides/hosts.md
       - Check a migration: guides/migration.md
       - Call it from Python: guides/python.md
   - Making it yours:

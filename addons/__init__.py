@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from addons._core.facts import Facts
@@ -152,6 +152,7 @@ class Table:
 
     columns: list[str]
     rows: Callable[[], Iterable[Sequence[object]]]  # may be called before the add-on's finish()
+    legend: dict[str, str] = field(default_factory=dict)  # for the report: what each kind means
 
 
 class Fetcher(Protocol):

@@ -34,7 +34,7 @@ class Routes(Addon):
 
     def more_links(self, page: Page) -> list[str]:
         hrefs = (link.attr("href") for link in select(page.tree, "a[href*='#']"))
-        urls = [url for url in map(page.resolve, hrefs) if "#" in url and self.is_wanted(url)]
+        urls = [url for url in map(page.resolve, hrefs) if "#" in url and self.is_wanted(url, page)]
         if names_sections_by_id(page, urls):
             self.apps_with_ids.add(crawl.resolve(page.url))
         return [
@@ -42,10 +42,11 @@ class Routes(Addon):
             for url in urls
         ]
 
-    def is_wanted(self, url: str) -> bool:
+    def is_wanted(self, url: str, page: Page) -> bool:
         """Another site is listed as external once, and not for each of its routes."""
         host, ours = crawl.host_of(url), crawl.host_of(self.args.start_url)
-        return f".{host}".endswith(f".{ours}") and self.reader.is_crawlable(url)
+        is_ours = f".{host}".endswith(f".{ours}") or host == crawl.host_of(page.url)
+        return is_ours and self.reader.is_crawlable(url)
 
 
 def resolve(href: str, base: str = "", encoding: str = "utf-8") -> str:

@@ -5,11 +5,12 @@ Run:
 """
 
 import re
-from argparse import ArgumentParser
+from argparse import ArgumentParser, ArgumentTypeError
+from functools import cached_property
 from typing import Any
 
 import crawl
-from addons import Addon, ChromeFetcher, Facts, Page
+from addons import Addon, ChromeFetcher, Facts, Page, UsageError
 from addons._lib.flags import pattern, words
 from addons._lib.url_parts import segments_of
 
@@ -20,6 +21,12 @@ class Scope(Addon):
     def options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--subdomains", action="store_true", help="crawl the host's subdomains")
         repeatable: list[tuple[str, Any, str, str]] = [
+            (
+                "--host",
+                host_named,
+                "HOST[:PORT]",
+                "crawl this host too; '*' for all, with --only-listed",
+            ),
             ("--include", pattern, "REGEX", "only URLs that match one of these"),
             ("--exclude", pattern, "REGEX", "no URL that matches one of these"),
             ("--skip-ext", str.lower, "zip,mp4", "no path with these extensions"),
@@ -31,11 +38,17 @@ class Scope(Addon):
                 flag, action="append", default=[], type=kind, metavar=metavar, help=text
             )
 
+    @cached_property
+    def hosts(self) -> dict[str, None]:
+        return dict.fromkeys(self.args.host)
+
     @property
     def declared_facts(self) -> Facts:
-        return Facts(has_subdomains=self.args.subdomains)
+        return Facts(hosts=self.hosts, has_subdomains=self.args.subdomains)
 
     def setup(self) -> None:
+        if "*" in self.hosts and not self.run.facts.is_only_listed:
+            raise UsageError("--host '*' would crawl the whole web: it needs --only-listed")
         self.skip, self.only = words(self.args.skip_ext), words(self.args.only_ext)
 
     def equip(self, fetcher: Any) -> None:
@@ -46,11 +59,15 @@ class Scope(Addon):
             reader.is_crawlable = lambda url: (
                 is_crawlable(url) or url.partition("?")[0].lower().endswith(named)
             )
-        if self.args.subdomains and isinstance(fetcher, ChromeFetcher):
-            fetcher.allowed = [place.replace(".", "", 1) for place in fetcher.allowed]
+        if isinstance(fetcher, ChromeFetcher):
+            if self.args.subdomains:
+                fetcher.allowed = [place.replace(".", "", 1) for place in fetcher.allowed]
+            fetcher.allowed += [place for host in self.hosts for place in in_chromes_policy(host)]
 
     def owns(self, url: str) -> bool:
-        return bool(self.args.subdomains) and crawl.host_of(url).endswith(f".{self.run.host}")
+        host = crawl.host_of(url)
+        is_subdomain = bool(self.args.subdomains) and host.endswith(f".{self.run.host}")
+        return is_subdomain or host in self.hosts or "*" in self.hosts
 
     def reject(self, url: str, depth: int) -> str | None:
         if depth == 0:  # the start URL, and wherever it redirects
@@ -76,6 +93,28 @@ class Scope(Addon):
     def scrape(self, page: Page) -> None:
         if "xml" in page.content_type:
             page.html = close_empty_tags(page.html)
+
+
+def host_named(text: str) -> str:
+    """Return a host as URLs have it. `example.com:443` is `example.com` in one of https."""
+    if (name := text.strip()) == "*":
+        return name
+    typed = [name] if "://" in name else [f"{scheme}://{name}" for scheme in ("http", "https")]
+    urls = [crawl.resolve(url) for url in typed]
+    if re.search(r"[@*,]", name) or not all(url.count("/") == 3 and url[-1] == "/" for url in urls):
+        raise ArgumentTypeError("give one host, such as docs.example.com or localhost:8001")
+    return min(map(crawl.host_of, urls), key=len)
+
+
+def in_chromes_policy(host: str) -> list[str]:
+    """The leading dot leaves out subdomains."""
+    if host == "*":
+        return ["http://*", "https://*"]
+    return (
+        [f".{host}"]
+        if re.search(r":\d+$", host)
+        else [f"http://.{host}:80", f"https://.{host}:443"]
+    )
 
 
 def close_empty_tags(xhtml: str) -> str:

@@ -33,13 +33,13 @@ from crawlparts.chrome import Browsers, copy_window, explain, fault_of, freeze, 
 from crawlparts.console import json_line, say, warn
 from crawlparts.hints import hint_about_start
 from crawlparts.options import number
-from crawlparts.page import Page, plain_values
+from crawlparts.page import Page
 from crawlparts.reader import Reader, Scraper
 from crawlparts.reading import read
 from crawlparts.released import bind
 from crawlparts.running import abort, from_command_line, prepared_crawl
 from crawlparts.signals import interrupt, signals_to, uninterrupted
-from crawlparts.urls import host_of, resolve  # noqa: F401  (the latter is for your code)
+from crawlparts.urls import host_of, resolve, url_of  # noqa: F401  (resolve is for your code)
 
 # ==== Make it yours ====
 
@@ -77,11 +77,12 @@ class CrawlState:
         self.visited: set[str] = set()
         self.external: set[str] = set()
         self.rejected: dict[str, str] = {}  # URL: reason
-        self.meta: dict[str, dict[str, Any]] = {}  # for the unfinished URLs that enqueue() named
+        self.meta: dict[str, dict[str, Any]] = {}  # for what enqueue() and post() have queued
         self.taken = 0  # from the queue, in this run
         self.errors = 0
         self.reader = Reader()
         self.quiet: bool = getattr(options, "quiet", False)
+        self.any_type: bool = getattr(options, "any_type", False)
         self.from_python = False  # whether pages() runs the crawl, which then prints nothing
         self.to_yield: deque[Page] = deque()  # the finished pages that pages() has yet to yield
         self.start_page = Page(options.start_url)
@@ -89,6 +90,8 @@ class CrawlState:
 
     def start(self) -> None:
         self.add(self.options.start_url, 0, "")
+        if self.any_type:
+            self.hand_on(self.options.start_url, {})  # as if enqueue() had named it
 
     def is_internal(self, url: str) -> bool:
         return host_of(url) == self.host
@@ -104,12 +107,12 @@ class CrawlState:
         return ""
 
     def add(self, url: str, depth: int, referrer: str) -> None:
-        """Queue a URL, unless it is known or a rule refuses it."""
+        """Queue a URL, unless it is known or a rule refuses it. A POST is queued by its key."""
         if url in self.visited or url in self.queue or url in self.running:
             return
-        reason = self.refuse(url, depth)
+        reason = self.refuse(url_of(url), depth)
         if reason == "external":
-            self.external.add(url)
+            self.external.add(url_of(url))
         elif reason:
             self.rejected[url] = reason
         else:
@@ -136,7 +139,7 @@ class CrawlState:
             self.taken += 1
             page = Page(url, depth, referrer, reader=self.reader)
             if url in self.meta:
-                page.meta, page.any_type = plain_values(self.meta[url]), not HAS_BROWSER
+                page.take(self.meta[url])
             yield page
 
     def follow(self, page: Page) -> bool:
@@ -147,39 +150,39 @@ class CrawlState:
         """Report a fetched page and queue its links."""
         if page.depth == 0:
             self.start_page = page
-        if page.url != page.first_url and not self.record_redirect(page):
+        if page.key != page.first_key and not self.record_redirect(page):
             return
         if page.enqueued:
             page.links = list(dict.fromkeys([*page.links, *page.enqueued]))
-        for link in page.links:
+        for link in [*page.links, *page.posts]:
             self.add(link, page.depth + 1, page.url)
-        for link, meta in page.enqueued.items():
+        for link, meta in (page.enqueued | page.posts).items():
             self.hand_on(link, meta)
         self.report(page)
 
     def record_redirect(self, page: Page) -> bool:
         """Report the URL that redirected. Return whether the page now stands for its target."""
-        meta = self.meta.get(page.first_url)
-        first = Page(page.first_url, page.depth, page.referrer, status=page.hops[0][1])
+        meta = self.meta.get(page.first_key)
+        first = Page(page.first_key, page.depth, page.referrer, status=page.hops[0][1])
         first.end("skip", f"redirects to {page.url}")
         self.report(first)
 
-        self.add(page.url, page.depth, page.referrer)
+        self.add(page.key, page.depth, page.referrer)
         if meta is not None:
-            self.hand_on(page.url, meta)
-        if not page.outcome or page.url not in self.queue:
+            self.hand_on(page.key, meta)
+        if not page.outcome or page.key not in self.queue:
             return False  # the target is refused, or was claimed already
-        if self.meta.get(page.url) != meta:
+        if self.meta.get(page.key) != meta:
             return False  # it waits for its own turn, with its own meta
-        self.running[page.url] = page.depth
-        del self.queue[page.url]
+        self.running[page.key] = page.depth
+        del self.queue[page.key]
         return True
 
     def report(self, page: Page) -> None:
         """Count a URL as done, and give it its line."""
-        self.running.pop(page.url, None)
-        self.meta.pop(page.url, None)
-        self.visited.add(page.url)
+        self.running.pop(page.key, None)
+        self.meta.pop(page.key, None)
+        self.visited.add(page.key)
         self.errors += page.outcome == "error"
         if self.from_python:
             self.to_yield.append(page)
@@ -289,7 +292,7 @@ COLORS = {"visit": "green", "skip": "yellow", "error": "red"}
 
 
 def print_page(page: Page) -> None:
-    note = page.note
+    note = page.remark
     if page.outcome == "error" and page.referrer:
         note += f"; linked from {page.referrer}"
     label = stylize(page.outcome, fore(COLORS[page.outcome])) + " " * (6 - len(page.outcome))

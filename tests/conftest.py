@@ -53,8 +53,9 @@ def serve():
 def demo():
     server = demo_site.start()
     yield server
-    server.shutdown()
-    server.server_close()
+    for host in (server, server.guides):
+        host.shutdown()
+        host.server_close()
 
 
 @pytest.fixture

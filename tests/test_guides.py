@@ -11,7 +11,6 @@ import pytest
 from support import ROOT, Crawler, paste
 from support.run import LOOPBACK_ONLY
 
-SHOWN_URL = "http://127.0.0.1:8000/"
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 GUIDES = [
     pytest.param(path, id=path.stem, marks=[pytest.mark.chrome] * (path.stem == "javascript"))
@@ -46,7 +45,9 @@ def test_a_guide_does_what_it_shows(crawl, demo, guide):
     """A block with a title is a file: one to save or, if the crawl wrote it, one to look at."""
     printed, checked = "", 0
     for language, title, shown in BLOCK.findall(guide.read_text(encoding="utf-8")):
-        text, file = shown.replace(SHOWN_URL, demo.url), crawl.script.parent / title
+        ports = {"8000": demo.server_port, "8001": demo.guides.server_port}
+        text = re.sub(r"(?<=127.0.0.1:)800[01]\b", lambda port: str(ports[port[0]]), shown)  # noqa: B023
+        file = crawl.script.parent / title
         if recipe := re.search(r'--8<-- "docs/recipes/(.+):paste"', text):
             paste(crawl, recipe[1])
         elif title and not title.startswith("output/"):

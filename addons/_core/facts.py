@@ -15,10 +15,13 @@ class Facts:
     output_folder: Path | None = None  # where the results go, so there must be room
     is_offline: bool = False  # no request is made
     has_retries: bool = False  # the user has chosen which failed requests are repeated
+    hosts: Collection[str] = ()  # those that belong to the crawl besides the start's; "*" for all
+    is_only_listed: bool = False  # a list of URLs is fetched, and no link is followed
     has_subdomains: bool = False  # they belong to the crawl
     has_remote_workers: bool = False  # pages are fetched in other processes
     login_url: str = ""  # the form through which the crawl logs in, and logs in again
     shares_cookies: bool = False  # Chrome's cookies and the client's are kept in step
+    has_verdict: bool = False  # an add-on that knows more than the lines decides --fail-on-broken
     checks: Collection[str] = ()  # the kinds of link that get a verdict, besides the pages
 
 

@@ -16,11 +16,11 @@ FLAGS = {
     "report": "--report --fail-on-broken",
     "resume": "--state --retry-failed --fresh",
     "retry": "--retries --network-wait",
-    "scope": "--subdomains --include --exclude --skip-ext --only-ext --content-type",
+    "scope": "--subdomains --host --include --exclude --skip-ext --only-ext --content-type",
     "sitemap": "--sitemap",
     "throttle": "--delay",
     "traps": "--max-variants",
-    "urls": "--urls --only-listed",
+    "urls": "--urls --only-listed --fail-on-broken",
 }
 
 

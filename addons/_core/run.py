@@ -15,6 +15,7 @@ from addons._core.hooks import Hooks, fail
 from addons._core.pacing import Pacer
 from addons._core.signals import Signals
 from addons._core.store import Store
+from addons._core.turns import Turns
 
 if TYPE_CHECKING:
     from addons._core.client import Client
@@ -27,6 +28,7 @@ class Run(crawl.CrawlState):
         self.facts = facts
         self.pacer = Pacer(hooks)
         self.signals = Signals()
+        self.turns = Turns() if facts.hosts or facts.has_subdomains else None
         self.state_file = facts.state_file
         self.store: Store | None = None  # only if an add-on opens it
         self.client: Client | None = None  # likewise
@@ -146,7 +148,7 @@ class Run(crawl.CrawlState):
         store = self.open_store()
         self.load_finished(store)
         for page in store.pages("url") if self.hooks.users["queued"] else []:
-            self.hooks.ask("queued", page["url"])
+            self.hooks.ask("queued", crawl.url_of(page["url"]))
         self.revisits = {url: n for url, n in store.findings("revisits") if url in self.visited}
         for url, depth, referrer, meta in store.take_unfinished():
             self.consider(url := self.rewrite(url), depth, referrer)
@@ -188,7 +190,7 @@ class Run(crawl.CrawlState):
         return super().refuse(url, depth) or self.rejection(url, depth)
 
     def rewrite(self, url: str) -> str:
-        url, mark, route = url.partition("#")  # only `routes` keeps a fragment
+        url, mark, route = url.partition("#")  # a route, or the mark in a POST's key
         for rewrite in self.hooks.users["rewrite"]:
             if (new := rewrite(url)) != url:
                 url = crawl.resolve(str(new))
@@ -198,9 +200,9 @@ class Run(crawl.CrawlState):
 
     def normal_form(self, url: str, referrer: str) -> str:
         """Return the URL that the crawl takes for this one, or "" if there is none."""
-        if not self.recording:  # it is an add-on's, and may be relative
+        if not self.recording and url == crawl.url_of(url):  # an add-on's, and perhaps relative
             url = self.reader.resolve(url, crawl.resolve(referrer) or self.options.start_url)
-        elif self.recording.hops and url == self.recording.url:
+        elif self.recording and self.recording.hops and url == self.recording.key:
             return url  # the server chose it
         return url and self.rewrite(url)
 
@@ -214,10 +216,12 @@ class Run(crawl.CrawlState):
         """Queue a URL in normal form, or note why not."""
         if url in self.visited or url in self.queue or url in self.running or url in self.postponed:
             return
-        known = url in self.rejected or url in self.external
+        known = url in self.rejected or crawl.url_of(url) in self.external
         super().add(url, depth, referrer)
         if url in self.queue:
-            self.hooks.ask("queued", url)
+            self.hooks.ask("queued", crawl.url_of(url))
+            if self.turns:
+                self.turns.note(url)
         if url in self.queue or not known:
             self.store_url(url, depth, referrer)
 
@@ -231,7 +235,8 @@ class Run(crawl.CrawlState):
     def store_url(self, url: str, depth: int, referrer: str) -> None:
         if self.store:
             reason = self.rejected.get(url, "")
-            kind = "rejected" if reason else "external" if url in self.external else "pending"
+            kind = "rejected" if reason else "pending" if url in self.queue else "external"
+            url = crawl.url_of(url) if kind == "external" else url
             self.store.add_url(url, kind, depth, referrer, reason, self.meta.get(url))
 
     # ---- Fetching ----
@@ -239,7 +244,19 @@ class Run(crawl.CrawlState):
     def claim(self) -> Iterator[Page]:
         if not self.stopped:
             yield from self.claim_revisits()
-            yield from super().claim()
+            self.give_next_host_its_turn()
+            for page in super().claim():
+                yield page
+                self.give_next_host_its_turn()
+
+    def give_next_host_its_turn(self) -> None:
+        if not (self.turns and self.queue) or "order" in self.parts:
+            return
+        by_levels = self.options.max_depth is not None
+        depth = next(iter(self.queue.values()))[0] if by_levels else None
+        has_room = len(self.running) < self.workers
+        if has_room and (url := self.turns.choose(self.queue, self.running, depth)):
+            self.queue.move_to_end(url, last=False)
 
     def claim_revisits(self) -> Iterator[Page]:
         if self.taken == self.options.max_pages:
@@ -272,7 +289,7 @@ class Run(crawl.CrawlState):
 
     def record(self, page: Page) -> None:
         with self.transaction():
-            if page.first_url in self.visited:
+            if page.first_key in self.visited:
                 self.record_revisit(page)
             elif page.outcome == "pending" or not (page.outcome or page.hops):
                 self.unclaim(page)
@@ -280,9 +297,9 @@ class Run(crawl.CrawlState):
                 self.record_fetched(page)
 
     def record_fetched(self, page: Page) -> None:
-        meta = self.meta.get(page.first_url)
-        if page.hops and page.url in self.queue and self.rejection(page.url, page.depth):
-            del self.queue[page.url]  # it was queued before its rules were known
+        meta = self.meta.get(page.first_key)
+        if page.hops and page.key in self.queue and self.rejection(page.url, page.depth):
+            del self.queue[page.key]  # it was queued before its rules were known
         self.recording, self.reported = page, []
         super().record(page)
         self.recording = None
@@ -308,13 +325,13 @@ class Run(crawl.CrawlState):
 
     def unclaim(self, page: Page) -> None:
         """Take back a claim on a URL that is postponed, or that a late rule rejects."""
-        url = page.first_url
+        url = page.first_key
         del self.running[url]
         self.taken -= 1
         if page.outcome:
             self.postponed[url] = page
         else:
-            self.rejected[url] = self.rejection(url, page.depth) or "rejected"
+            self.rejected[url] = self.rejection(page.first_url, page.depth) or "rejected"
             self.store_url(url, page.depth, page.referrer)
 
     def report(self, page: Page) -> None:

@@ -82,16 +82,18 @@ class Store:
         timings = fetched.extras["timings"]
         clock, elapsed = timings.get(line.url) or next(reversed(timings.values()))
         when = datetime.fromtimestamp(clock, timezone.utc).isoformat(timespec="milliseconds")
-        hops = fetched.hops if line.url == fetched.first_url else []
-        target = fetched.url if line.url != fetched.url else ""
-        note = line.note.encode(errors="backslashreplace").decode()
+        hops = fetched.hops if line.key == fetched.first_key else []
+        target = fetched.key if line.key != fetched.key else ""
+        note = line.remark.encode(errors="backslashreplace").decode()
+        if line.mark and line.outcome != "error":  # it is never sent again, so its body can go
+            meta = line.meta
         values = (
-            line.url, line.outcome, note, line.status or None, line.content_type, line.depth,
+            line.key, line.outcome, note, line.status or None, line.content_type, line.depth,
             line.referrer, when, round(elapsed, 4), json.dumps(line.data, default=str),
             json.dumps(line.links), json.dumps(hops), target, as_json(meta), line.fault,
         )  # fmt: skip
         self.write(f"INSERT INTO pages VALUES ({', '.join('?' * len(values))})", values)
-        self.write("DELETE FROM urls WHERE url = ?", [line.url])
+        self.write("DELETE FROM urls WHERE url = ?", [line.key])
 
     def add_links(self, url: str, links: list[str]) -> None:
         """Add to the links of a finished page."""
@@ -146,12 +148,18 @@ class Store:
             sys.exit(damaged(self.name))
 
     def pages(self, columns: str = "*") -> Iterator[dict[str, Any]]:
-        """Yield the finished pages in the order of their lines."""
-        for row in self.read(f"SELECT {columns} FROM pages ORDER BY rowid"):
-            page = dict(row)
-            for column in page.keys() & {"data", "links", "hops", "meta"}:
-                page[column] = self.value_of(page[column])
-            yield page
+        """Yield the finished pages in the order of their lines. A POST's `url` is its key."""
+        return map(self.as_page, self.read(f"SELECT {columns} FROM pages ORDER BY rowid"))
+
+    def page(self, url: str, columns: str = "*") -> dict[str, Any] | None:
+        rows = list(self.read(f"SELECT {columns} FROM pages WHERE url = ?", [url]))
+        return self.as_page(rows[0]) if rows else None
+
+    def as_page(self, row: sqlite3.Row) -> dict[str, Any]:
+        page = dict(row)
+        for column in page.keys() & {"data", "links", "hops", "meta"}:
+            page[column] = self.value_of(page[column])
+        return page
 
     def urls(self, kind: str) -> Iterator[sqlite3.Row]:
         """Yield the URLs that are "pending", "rejected" or "external"."""

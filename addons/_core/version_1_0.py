@@ -43,8 +43,9 @@ FAULTS = {
 
 
 def facts_in(options: argparse.Namespace) -> Facts:
-    """An add-on could name the state file by giving a flag of its own this `dest`."""
-    return Facts(state_file=vars(options).get("state_file"))
+    """An add-on could declare these two facts by giving a flag of its own their names."""
+    flags = vars(options)
+    return Facts(state_file=flags.get("state_file"), is_offline=flags.get("offline") is True)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Gives a one-file script, of version 1.1 or 1.0, what the scripts with a package have."""
 
+from operator import attrgetter
 from typing import Any
 
 import crawl
@@ -8,5 +9,10 @@ import crawl
 def upgrade() -> None:
     if "__getattr__" in vars(crawl):  # the line by which a script is tied to its package
         return
-    state: Any = crawl.CrawlState
-    state.from_python = property(lambda self: self.lines is not None)
+    script: Any = crawl
+    script.CrawlState.from_python = property(lambda self: self.lines is not None)
+    script.CrawlState.any_type = False
+    # It makes no POST, so a request's key is its URL.
+    script.url_of, script.Page.mark, script.Page.method = str, "", "GET"
+    for name, twin in {"key": "url", "first_key": "first_url", "remark": "note"}.items():
+        setattr(script.Page, name, property(attrgetter(twin)))

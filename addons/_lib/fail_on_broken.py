@@ -1,6 +1,7 @@
-"""The flag that `report` and `check` share."""
+"""The flag that `report`, `check` and `urls` share."""
 
 from argparse import ArgumentParser
+from typing import Any
 
 from addons._lib.flags import add_shared
 
@@ -10,6 +11,16 @@ EXIT_BROKEN = 3
 def add_flag(parser: ArgumentParser) -> None:
     text = f"exit with {EXIT_BROKEN} if a URL is broken or no page was read"
     add_shared(parser, "--fail-on-broken", action="store_true", help=text)
+
+
+def working_pages(store: Any, is_only_listed: bool) -> int:
+    """Return how many pages were read. Of a list's URLs, a file that is there counts too."""
+    return sum(
+        page["outcome"] == "visit"
+        or page["fault"] == "scrape"
+        or (is_only_listed and page["status"] == 200 and not page["hops"])
+        for page in store.pages("outcome, fault, status, hops")
+    )
 
 
 def reason_to_fail(pages_read: int, broken: int, unverified: int = 0) -> str:

@@ -69,7 +69,8 @@ class Access(Addon):
         return actions.rejection(url, depth) if is_careful else None
 
     def check_login(self, page: Page) -> None:
-        if logged_in.lacks(page, css := self.args.logged_in):
+        is_elsewhere = crawl.host_of(page.url) in self.run.facts.hosts
+        if not is_elsewhere and logged_in.lacks(page, css := self.args.logged_in):
             logged_in.give_up(self.run, f"The login is lost: {page.first_url} does not show {css}.")
 
     def record(self, page: Page) -> None:
@@ -80,9 +81,11 @@ class Access(Addon):
                 crawl.warn(f"Warning: {page.url} is a login form. Have the cookies expired?")
 
     def is_ours(self, domain: str) -> bool:
-        host = f".{urlsplit(self.args.start_url).hostname}"
-        covers_us = host.endswith(domain) if domain.startswith(".") else host == f".{domain}"
-        return covers_us or (self.run.facts.has_subdomains and domain.endswith(host))
+        named = [self.run.host, *self.run.facts.hosts]
+        hosts = [f".{urlsplit(f'//{host}').hostname}" for host in named]
+        if self.run.facts.has_subdomains and domain.endswith(hosts[0]):
+            return True
+        return any(one.endswith(domain) if domain[0] == "." else one[1:] == domain for one in hosts)
 
     def may_know_secrets(self, url: str) -> bool:
         start = self.args.start_url

@@ -31,7 +31,7 @@ class Request:
     """One request for a page in flight."""
 
     page: Page
-    url: str
+    url: str  # with the mark of a POST, as all through the cache
     hops: int  # how many redirects led to it
     stored: Answer | None
     is_anonymous: bool  # whether it carries no cookie and no secret
@@ -56,7 +56,7 @@ class Cache(Addon):
             raise UsageError(f"--offline needs {path}, which is not there: run once without it")
         check_writable(path, self.run.state_file, may_open=False)
         self.file = self.run.held.enter_context(closing(CacheFile(path, self.run.host)))
-        self.requests: dict[tuple[str, str], list[Request]] = {}  # by kind and first URL
+        self.requests: dict[tuple[str, str], list[Request]] = {}  # by kind and first key
         self.lost_files: set[str] = set()  # such as sitemaps that could be read last time
         if not self.args.offline:
             self.run.open_store()
@@ -73,7 +73,7 @@ class Cache(Addon):
     # ---- Around each request ----
 
     def respond(self, page: Page) -> None:
-        stored = self.file.get(kind_of(page), page.url)
+        stored = self.file.get(kind_of(page), page.key)
         if stored and not stored.serves(page):
             stored = None
         if self.args.offline:
@@ -81,12 +81,12 @@ class Cache(Addon):
             return
         is_for_chrome = crawl.HAS_BROWSER and not isinstance(page, Download)
         is_anonymous = not is_for_chrome and self.is_anonymous(page)
-        if stored and stored.may_be_confirmed and not is_for_chrome:
+        if stored and stored.may_be_confirmed and not (is_for_chrome or page.mark):
             page.request_headers |= stored.questions(is_anonymous)
         # What a retry repeats is forgotten.
-        key, hops = (kind_of(page), page.first_url), len(page.hops)
+        key, hops = (kind_of(page), page.first_key), len(page.hops)
         earlier = [request for request in self.requests.get(key, []) if request.hops < hops]
-        self.requests[key] = [*earlier, Request(page, page.url, hops, stored, is_anonymous)]
+        self.requests[key] = [*earlier, Request(page, page.key, hops, stored, is_anonymous)]
 
     def is_anonymous(self, page: Page) -> bool:
         sender = self.run.client if isinstance(page, Download) else self.run.fetcher
@@ -112,9 +112,9 @@ class Cache(Addon):
             answer.was_anonymous = request.is_anonymous
         if page.status < 400 or page.status in GONE:
             self.lost_files.discard(page.url)
-        if isinstance(page, Download) or page.first_url in self.run.visited:  # it gets no line
+        if isinstance(page, Download) or page.first_key in self.run.visited:  # it gets no line
             with self.file.transaction():
-                self.keep(kind_of(page), page.first_url)
+                self.keep(kind_of(page), page.first_key)
 
     def is_login_form(self, page: Page) -> bool:
         """The form that `login` uses holds its tokens, and may hold the user's name."""
@@ -132,11 +132,11 @@ class Cache(Addon):
             request.answers = answers_in(page, request.url, request.hops)
 
     def request_for(self, page: Page) -> Request | None:
-        requests = self.requests.get((kind_of(page), page.first_url))
+        requests = self.requests.get((kind_of(page), page.first_key))
         return requests[-1] if requests and requests[-1].page is page else None
 
-    def keep(self, kind: str, first_url: str) -> None:
-        for request in self.requests.pop((kind, first_url), []):
+    def keep(self, kind: str, first_key: str) -> None:
+        for request in self.requests.pop((kind, first_key), []):
             for answer in request.answers:
                 self.file.put(kind, answer)
 
@@ -151,10 +151,10 @@ class Cache(Addon):
         if self.args.offline:
             return
         if page.fault == "login":  # what it got in place of the page is not the page
-            self.requests.pop(("page", page.url), None)
+            self.requests.pop(("page", page.key), None)
         with self.file.transaction():
             self.changes.record(page)
-            self.keep("page", page.url)
+            self.keep("page", page.key)
 
     def after_last_page(self) -> None:
         if not self.args.offline:

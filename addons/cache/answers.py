@@ -78,7 +78,7 @@ def answers_in(page: Page, url: str, hops: int) -> list[Answer]:
     elif page.wants_body:
         body = page.body
     packed = None if body is None else zlib.compress(body, 3)  # higher levels only cost time
-    answer = Answer(page.url, page.status, without_secrets(page.headers), packed, details)
+    answer = Answer(page.key, page.status, without_secrets(page.headers), packed, details)
     if len(page.hops) == hops:
         return [answer]
     # Chrome has followed redirects. Their end may be asked for by itself, too.

@@ -52,13 +52,13 @@ class Changes:
     def record(self, page: Page) -> None:
         """Note a page's line, while the cache still has its old answer."""
         if page.outcome == "error" and self.may_hide_pages(page):
-            self.store.put("cache doubts", page.url, True)
+            self.store.put("cache doubts", page.key, True)
         else:
-            self.store.remove("cache doubts", page.url)  # after --retry-failed
+            self.store.remove("cache doubts", page.key)  # after --retry-failed
         if page.outcome == "visit" or page.fault == "scrape":
-            self.note(page.url, page.extras.get("fingerprint") or digest(page.body))
+            self.note(page.key, page.extras.get("fingerprint") or digest(page.body))
         elif page.status in GONE:
-            self.note(page.url, None)
+            self.note(page.key, None)
 
     def note(self, url: str, fingerprint: str | None) -> None:
         """Note what a page shows now. None means that there is no page."""
@@ -70,8 +70,8 @@ class Changes:
             return False
         if not page.status or page.fault in ("timeout", "dropped"):
             return True
-        stored = self.file.get("page", page.url)
-        was_page = self.db.execute(WAS_PAGE, [page.url]).fetchall()
+        stored = self.file.get("page", page.key)
+        was_page = self.db.execute(WAS_PAGE, [page.key]).fetchall()
         return bool(was_page) or not (stored and stored.status == page.status)
 
     def remove_unreached(self, lost_files: set[str]) -> None:
@@ -88,13 +88,13 @@ class Changes:
         if self.run.pending or self.run.stopped or self.run.skips_start_url:
             return "the crawl covered only a part of the site"
         if failed := [*dict(self.store.findings("cache doubts")), *lost_files]:
-            return f"{failed[0]} failed"
+            return f"{crawl.url_of(failed[0])} failed"
         for url, reason in self.run.rejected.items():
             if reason == "depth" or self.file.get("page", url):
-                return f"{url} was rejected ({reason})"
+                return f"{crawl.url_of(url)} was rejected ({reason})"
         for page in self.store.pages("url, outcome"):
             if page["url"] in unreached and page["outcome"] != "skip":
-                return f"{page['url']} was crawled offline, or without the cache"
+                return f"{crawl.url_of(page['url'])} was crawled offline, or without the cache"
         return ""
 
     @cached_property
@@ -103,7 +103,7 @@ class Changes:
         return self.db.execute(VERDICTS, self.this).fetchall()
 
     def rows(self) -> list[tuple[str, str]]:
-        return [row for row in self.verdicts if row[1] != "unchanged"]
+        return [(crawl.url_of(key), how) for key, how in self.verdicts if how != "unchanged"]
 
     def report(self) -> None:
         counts = Counter(verdict for _, verdict in self.verdicts)

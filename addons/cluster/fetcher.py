@@ -7,6 +7,7 @@ import uuid
 from argparse import Namespace
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from copy import copy
 from http.cookiejar import CookieJar
 from typing import Any
 
@@ -32,7 +33,8 @@ class ClusterFetcher:
         self.jar, self.jar_lock = CookieJar(), threading.Lock()
         self.idle: list[str] = []  # the workers with an idle Chrome of ours, and so its cookies
         if not crawl.HAS_BROWSER:
-            self.session = crawl.Session(options)
+            self.here = crawl.Fetcher(options)
+            self.session = self.here.session
             self.jar, self.jar_lock = self.session.cookies.jar, self.session.cookie_lock
 
     def connect(self, script: worker.Script) -> None:
@@ -63,7 +65,10 @@ class ClusterFetcher:
         """Add-ons that inspect answers run here, so with them the page makes a second trip."""
         inspectors = page.reader.inspectors
         pauses = bool(inspectors) and not crawl.HAS_BROWSER  # a Chrome cannot wait between trips
-        self.send(page, "download" if pauses else "fetch")
+        if page.method == "POST":
+            self.download_here(page)
+        else:
+            self.send(page, "download" if pauses else "fetch")
         if page.outcome == worker.PAUSED:
             page.end("")
         elif not (crawl.HAS_BROWSER and page.status):
@@ -72,6 +77,13 @@ class ClusterFetcher:
             inspect(page)
         if not page.outcome:
             self.send(page, "read")
+
+    def download_here(self, page: Page) -> None:
+        """If its worker died, Dask would give a task to another, and so repeat a POST."""
+        reader, page.reader = page.reader, copy(page.reader)
+        page.reader.inspectors = [lambda page: page.end(worker.PAUSED)]
+        self.here.fetch(page)
+        page.reader = reader
 
     def send(self, page: Page, step: str) -> None:
         def task(name: str, *arguments: Any) -> Any:
@@ -114,6 +126,8 @@ class ClusterFetcher:
         closer = threading.Thread(target=self.disconnect, daemon=True)
         closer.start()
         closer.join(CLOSING_TIMEOUT if crawl.HAS_BROWSER else 2)
+        if not crawl.HAS_BROWSER:
+            self.here.close()
         if self.local:
             self.local.close()
 

@@ -18,6 +18,7 @@ from addons import Addon, Facts, UsageError
 from addons._lib.cells import for_spreadsheets
 from addons._lib.whole_files import FileSet, check_writable, sole_use
 from addons.export.ownership import BEGINNINGS, FIRST_COLUMNS, PAGE_COLUMNS, is_foreign
+from addons.export.redirects import REDIRECT_COLUMNS, redirect_rows
 
 LINK_COLUMNS = ["source", "target", "relation"]
 
@@ -34,7 +35,7 @@ class Export(Addon):
 
     def setup(self) -> None:
         self.folder: Path = self.args.output
-        for name in [*BEGINNINGS, *FIRST_COLUMNS]:
+        for name in [*BEGINNINGS, *FIRST_COLUMNS, "redirects.csv"]:
             check_writable(self.folder / name, self.run.state_file)
         self.run.held.enter_context(sole_use(self.folder, "export"))
         self.run.last_checks.append(self.check_names)  # by then the tables are known
@@ -65,28 +66,35 @@ class Export(Addon):
 
     def write_all(self) -> None:
         store = self.store
-        self.write_lines("pages.jsonl", map(as_json, store.pages(f"{PAGE_COLUMNS}, data")))
+        self.write_lines("pages.jsonl", map(as_json, self.pages(f"{PAGE_COLUMNS}, data")))
         self.write_pages_csv()
         self.write_items_csv()
+        redirects = ([*map(self.cell, row)] for row in redirect_rows(store))
+        self.write_csv("redirects.csv", REDIRECT_COLUMNS, redirects)
         self.write_csv("links.csv", LINK_COLUMNS, self.links())
         rejected = (
-            {"url": row["url"], "source": row["referrer"], "reason": row["reason"]}
+            {"url": crawl.url_of(row["url"]), "source": row["referrer"], "reason": row["reason"]}
             for row in store.urls("rejected")
         )
         self.write_lines("rejected.jsonl", map(as_json, rejected))
-        self.write_lines("crawled.txt", (page["url"] for page in store.pages("url")))
-        self.write_lines("queue.txt", (row["url"] for row in store.urls("pending")))
+        self.write_lines("crawled.txt", (page["url"] for page in self.pages("url")))
+        self.write_lines("queue.txt", (crawl.url_of(row["url"]) for row in store.urls("pending")))
         for name, table in self.run.tables.items():
             rows = ([*map(self.cell, row)] for row in table.rows())
             self.write_csv(f"{name}.csv", table.columns, rows)
         self.write_lines("summary.json", [json.dumps(self.summary(), indent=2)])
+
+    def pages(self, columns: str) -> Iterator[dict[str, Any]]:
+        """Yield the store's pages, a POST under its plain URL. Its note says what it was."""
+        for page in self.store.pages(columns):
+            yield page | {"url": crawl.url_of(page["url"])}
 
     def write_pages_csv(self) -> None:
         columns = PAGE_COLUMNS.split(", ")
         keys = keys_of(page["data"] for page in self.store.pages("data"))
         rows = (
             [*map(self.cell, map(page.get, columns)), *map(self.cell, map(page["data"].get, keys))]
-            for page in self.store.pages(f"{PAGE_COLUMNS}, data")
+            for page in self.pages(f"{PAGE_COLUMNS}, data")
         )
         self.write_csv("pages.csv", self.header(columns, keys), rows)
 
@@ -99,14 +107,14 @@ class Export(Addon):
             self.files.outdated.append(path)
 
     def items(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        for page in self.store.pages("url, data"):
+        for page in self.pages("url, data"):
             items = page["data"].get("items")
             for item in items if isinstance(items, list) else []:
                 yield page["url"], item if isinstance(item, dict) else {"value": item}
 
     def links(self) -> Iterator[tuple[str, str, str]]:
         external = self.run.external
-        for page in self.store.pages("url, links"):
+        for page in self.pages("url, links"):
             for link in page["links"]:
                 yield page["url"], link, "external" if link in external else "internal"
 

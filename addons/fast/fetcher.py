@@ -22,6 +22,7 @@ import crawl
 from addons import Page
 
 ScriptsFetcher: Any = crawl.Fetcher  # mypy knows only the blocking one
+MAX_KEPT_HOSTS = 2  # pyreqwest would keep connections open to any number of them
 MAX_RESCUES = 3  # after so many pages that only httpx could read, it gets all of that host's
 
 
@@ -35,6 +36,7 @@ class NativeFetcher(ScriptsFetcher):  # type: ignore[misc]
         self.options = options
         self.default_settings = self.session.settings.copy()
         self.rescues: Counter[str] = Counter()  # by host
+        self.kept_hosts: set[str] = set()
         self.native: dict[bool, Client] = {}  # by whether it is for https
 
     @cached_property
@@ -62,9 +64,13 @@ class NativeFetcher(ScriptsFetcher):  # type: ignore[misc]
 
     async def download(self, page: Page) -> None:
         host, headers = crawl.host_of(page.url), self.headers_for(page)
-        if not self.suits(page.url, headers) or self.rescues[host] >= MAX_RESCUES:
+        if page.mark or not self.suits(page.url, headers) or self.rescues[host] >= MAX_RESCUES:
             await super().download(page)
             return
+        if len(self.kept_hosts) < MAX_KEPT_HOSTS:
+            self.kept_hosts.add(host)
+        if host not in self.kept_hosts:
+            headers["Connection"] = "close"
         try:
             await self.download_natively(page, headers)
             return

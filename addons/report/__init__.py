@@ -16,7 +16,7 @@ from pathlib import Path
 import jinja2
 
 import crawl
-from addons import Addon
+from addons import Addon, Facts
 from addons._lib import fail_on_broken
 from addons._lib.whole_files import check_writable, replacing
 from addons.report.findings import Findings
@@ -31,6 +31,10 @@ class Report(Addon):
         add = parser.add_argument
         add("--report", type=Path, default="report.html", metavar="FILE", help="(report.html)")
         fail_on_broken.add_flag(parser)
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(has_verdict=True)
 
     def setup(self) -> None:
         self.path: Path = self.args.report
@@ -53,7 +57,8 @@ class Report(Addon):
             file.writelines(parts)
         crawl.warn(f"Report written to {self.path}")
 
-        reason = fail_on_broken.reason_to_fail(found.pages_read, len(found.judged("broken")))
+        working = fail_on_broken.working_pages(self.store, self.run.facts.is_only_listed)
+        reason = fail_on_broken.reason_to_fail(working, len(found.judged("broken")))
         if reason and self.args.fail_on_broken and not self.run.facts.checks:  # else those decide
             crawl.warn(f"--fail-on-broken: {reason}.")
             self.run.exit_code = self.run.exit_code or fail_on_broken.EXIT_BROKEN
@@ -63,7 +68,7 @@ def load_template() -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"csp_hash": csp_hash, "number": "{:,}".format}
+    environment.filters |= {"csp_hash": csp_hash, "url_of": crawl.url_of, "number": "{:,}".format}
     environment.filters["in_order"] = partial(sorted, key=natural)
     environment.globals["style"] = TEMPLATE.with_suffix(".css").read_text("utf-8")
     environment.globals["script"] = TEMPLATE.with_suffix(".js").read_text("utf-8")

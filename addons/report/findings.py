@@ -44,7 +44,8 @@ class Findings:
         self.changes = changed_urls(tables["changes"]) if "changes" in tables else None
         # The start URL's own origin will not do: http:// often redirects to https://.
         origins = Counter(map(origin_of, self.rows or [start_url]))
-        self.origin = origins.most_common(1)[0][0]
+        has_one_host = len({crawl.host_of(origin) for origin in origins}) == 1
+        self.origin = origins.most_common(1)[0][0] if has_one_host else ""  # left out of labels
 
     # ---- Gathering ----
 
@@ -160,7 +161,15 @@ class Findings:
     def table(self) -> list[tuple[str, str, str, str, str, int, int]]:
         """Return the page table's rows, in the order of the fields that its script names."""
         return [
-            (r.url, self.label(r.url), r.title, r.outcome, self.brief(r), r.depth, r.milliseconds)
+            (
+                crawl.url_of(r.url),
+                self.label(r.url),
+                r.title,
+                r.outcome,
+                self.brief(r),
+                r.depth,
+                r.milliseconds,
+            )
             for r in self.rows.values()
         ]
 
@@ -168,7 +177,8 @@ class Findings:
         return row.result.replace(f"redirects to {self.origin}/", "redirects to /")
 
     def label(self, url: str) -> str:
-        """Return a URL as it is shown: on the site itself, only its path."""
+        """Return a URL as it is shown: on a site with one host, only its path."""
+        url = crawl.url_of(url)
         return readable(url.removeprefix(self.origin) if url.startswith(f"{self.origin}/") else url)
 
 

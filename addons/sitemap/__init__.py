@@ -10,13 +10,13 @@ Needs: pip install defusedxml httpx
 import re
 from argparse import ArgumentParser
 from contextlib import suppress
+from itertools import chain
 from os.path import isfile
 from xml.etree.ElementTree import ParseError
 
 import crawl
 from addons import Addon, Postpone, UsageError
 from addons._lib.robots_txt import lines_of
-from addons._lib.url_parts import origin_of
 from addons.sitemap.entries import entries
 
 MAX_BYTES = 50 * 2**20  # the protocol's limit, after decompression
@@ -43,12 +43,19 @@ class Sitemap(Addon):
 
     def start(self) -> None:
         self.seen = self.run.store.sitemaps() if self.run.store else set()
-        with suppress(Postpone):  # the run is stopping, or robots.txt is out of reach
-            for url in self.named or self.discover():
+        with suppress(Postpone):  # the run is stopping
+            for url in self.named or chain.from_iterable(map(self.discover, self.origins())):
                 self.read(url, {crawl.host_of(url)}, nesting=0)
 
-    def discover(self) -> list[str]:
-        origin = origin_of(self.args.start_url)
+    def origins(self) -> list[str]:
+        """The other hosts are taken to have the start URL's scheme."""
+        scheme, hosts = (
+            self.args.start_url.partition(":")[0],
+            [self.run.host, *self.run.facts.hosts],
+        )
+        return [f"{scheme}://{host}" for host in dict.fromkeys(hosts) if host != "*"]
+
+    def discover(self, origin: str) -> list[str]:
         file = self.client.robots_txt(origin)
         lines = map(SITEMAP_LINE.match, lines_of(file.body, file.too_large))
         urls = [crawl.resolve(line[1], file.url) for line in lines if line]
@@ -77,6 +84,9 @@ class Sitemap(Addon):
                     self.run.add(target, 1, url)
             if self.run.store and not is_index:  # a resumed run then skips it
                 self.run.store.add_sitemap(url)
+        except Postpone:  # robots.txt is out of reach on this host, which says nothing of others
+            if self.run.stopped:
+                raise
         except (ValueError, LookupError, ParseError) as problem:
             crawl.warn(f"Warning: cannot read the sitemap {url}: {problem}")
         self.run.save()

@@ -5,12 +5,16 @@ Run:
 """
 
 from argparse import ArgumentParser
+from collections import Counter
 from pathlib import Path
 
 import crawl
-from addons import Addon, UsageError
+from addons import Addon, Facts, UsageError
+from addons._lib import fail_on_broken
 from addons._lib.text import decode
 from addons.urls.url_list import entries_in, with_scheme
+
+MAX_HOSTS_NAMED = 5
 
 
 class Urls(Addon):
@@ -18,12 +22,19 @@ class Urls(Addon):
         add = parser.add_argument
         add("--urls", action="append", type=Path, metavar="FILE", help="one URL a line, or a CSV")
         add("--only-listed", action="store_true", help="fetch those alone, and follow no links")
+        fail_on_broken.add_flag(parser)
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(is_only_listed=self.args.only_listed)
 
     def setup(self) -> None:
         if not self.args.urls:
             raise UsageError("the urls add-on needs --urls FILE")
         self.entries = [entry for path in self.args.urls for entry in self.read(path)]
         self.run.skips_start_url = self.args.only_listed
+        if self.args.only_listed or self.args.fail_on_broken:
+            self.store = self.run.open_store()
 
     def read(self, path: Path) -> list[tuple[str, str, str]]:
         """Return each entry's place in the file, its text, and its URL or ""."""
@@ -53,8 +64,33 @@ class Urls(Addon):
             elif not self.run.is_internal(url):
                 crawl.warn(f"Warning: {place}, is on another host, and is not fetched: {url}")
             else:
-                self.run.add(with_scheme(entry, self.args.start_url), 1, "")  # with any route
+                self.run.add(href := with_scheme(entry, self.args.start_url), 1, "")  # and a route
+                if self.run.any_type:
+                    self.run.hand_on(href, {})
 
     def reject(self, url: str, depth: int) -> str | None:
         """The listed URLs have depth 1, and so do their redirects."""
         return "not listed" if self.args.only_listed and depth > 1 else None
+
+    def finish(self) -> None:
+        if self.args.only_listed and not self.run.facts.checks:  # else those ask other hosts too
+            self.name_unrequested_ends()
+        if self.args.fail_on_broken and not self.run.facts.has_verdict:
+            failed = [page for page in self.store.pages("outcome, fault") if is_broken(page)]
+            working = fail_on_broken.working_pages(self.store, self.args.only_listed)
+            if reason := fail_on_broken.reason_to_fail(working, len(failed)):
+                self.run.exit_code = self.run.exit_code or fail_on_broken.EXIT_BROKEN
+                crawl.warn(f"--fail-on-broken: {reason}.")
+
+    def name_unrequested_ends(self) -> None:
+        ends = (page["target"] for page in self.store.pages("target") if page["target"])
+        hosts = Counter(crawl.host_of(url) for url in ends if not self.run.is_internal(url))
+        for host, count in hosts.most_common(MAX_HOSTS_NAMED):
+            crawl.warn(
+                f"Listed URLs that end on {host}, which was not requested: {count}."
+                f" --with scope --host {host} would check them."
+            )
+
+
+def is_broken(page: dict[str, str]) -> bool:
+    return page["outcome"] == "error" and page["fault"] != "scrape"

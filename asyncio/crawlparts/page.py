@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -12,9 +13,10 @@ from typing import Any
 from bs4 import BeautifulSoup
 
 from .markup import BASE_TAG, make_soup
+from .posts import IN_META, Form, Post, make_post, mark_after, mark_of, may_go_to
 from .reader import Reader, base_url
 from .script import script
-from .urls import NOT_ASCII, escape
+from .urls import NOT_ASCII, POST, escape, url_of
 
 
 @dataclass
@@ -44,11 +46,38 @@ class Page:
     extras: dict[str, Any] = field(default_factory=dict)  # what add-ons note about it
     reader: Reader = field(default_factory=lambda: Reader(), repr=False, compare=False)
     lost_links: bool = False  # whether scrape() has removed any
+    has_stayed: bool = False  # whether it ended on a redirect that could not be followed
+    posts: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)  # like `enqueued`
+    mark: str = ""  # what its key has after the URL, if post() asked for it
+    posted: Post | None = field(default=None, repr=False)  # then this is what is sent
+
+    def __post_init__(self) -> None:
+        if (url := url_of(self.url)) != self.url:  # it was given a key
+            self.url, self.mark = url, self.url.removeprefix(url)
 
     def enqueue(self, href: str, /, **meta: Any) -> None:
         """Follow this link too. Its page will find the keywords in page.meta."""
+        if str(meta.get("method")).upper() == "POST":
+            self.reader.warn_once("enqueue() makes a GET, and `method` is meta. Use page.post().")
         if (url := self.resolve(href)) and not self.enqueued.get(url):
             self.enqueued[url] = plain_values(meta)
+
+    def post(
+        self, href: str, /, form: Form | None = None, json: Any = None,
+        headers: Mapping[str, str] | None = None, **meta: Any,
+    ) -> None:  # fmt: skip
+        """Queue a POST of a form or of JSON. Its answer will find the keywords in page.meta."""
+        if script.HAS_BROWSER:
+            raise NotImplementedError("a browser cannot post(): submit the form with page.driver")
+        if not (url := self.resolve(href or self.url)):  # a form with no action goes to its page
+            raise ValueError(f"post() needs an http or https URL, not {href[:80]!r}")
+        post = make_post(url, form, json, headers or {}, self.encoding or "utf-8")
+        self.posts.setdefault(url + mark_of(post), {**plain_values(meta), IN_META: post})
+
+    def take(self, meta: dict[str, Any]) -> None:
+        """Take what enqueue() or post() has handed on."""
+        self.meta, self.any_type = plain_values(meta), not script.HAS_BROWSER
+        self.posted = self.meta.pop(IN_META, None) if self.mark else None
 
     def resolve(self, href: str) -> str:
         """Return the URL that an href on this page leads to, or "" if it is not a web address."""
@@ -92,6 +121,27 @@ class Page:
     def first_url(self) -> str:
         return self.hops[0][0] if self.hops else self.url
 
+    @property
+    def method(self) -> str:
+        """That of the request for `url`. Only the redirects 307 and 308 repeat a POST."""
+        is_post = self.mark.startswith(POST) and all(code in (307, 308) for _, code in self.hops)
+        return "POST" if is_post else "GET"
+
+    @property
+    def key(self) -> str:
+        """What the state knows this request by."""
+        has_become_get = POST in self.mark and self.method == "GET" and not self.has_stayed
+        return self.url + (mark_after(self.first_key) if has_become_get else self.mark)
+
+    @property
+    def first_key(self) -> str:
+        return self.first_url + self.mark
+
+    @property
+    def remark(self) -> str:
+        """What its line says after the URL."""
+        return f"POST; {self.note}".removesuffix("; ") if POST in self.key else self.note
+
     def end(self, outcome: str, note: str = "", fault: str = "") -> None:
         """Settle what the page's line will say."""
         self.outcome, self.note, self.fault = outcome, note, fault
@@ -119,14 +169,18 @@ class Page:
             self.end("error", f"more than {script.MAX_REDIRECTS} redirects", "redirects")
         elif not (target and (self.any_type or self.reader.is_crawlable(target))):
             self.end("skip", f"redirects to {target or location}")
+        elif self.posted and self.method == "POST" and not may_go_to(target, self.posted):
+            self.end("skip", f"redirects to {target}")
+            self.links = [target]  # the body stays here, so that is only a link
         self.url, self.status, self.headers = target, 0, {}
         if self.outcome:
-            self.url, self.status = self.hops[0]
+            self.url, self.status, self.has_stayed = *self.hops[0], True
 
     def reset(self, hops: int = 0) -> None:
         """Get ready for another try: forget all that happened after the first `hops` redirects."""
         url = self.hops[hops][0] if hops < len(self.hops) else self.url
-        kept = {name: getattr(self, name) for name in ("meta", "any_type", "extras", "reader")}
+        lasting = "meta", "any_type", "extras", "reader", "mark", "posted"
+        kept = {name: getattr(self, name) for name in lasting}
         fresh = Page(url, self.depth, self.referrer, self.hops[:hops], **kept)
         self.__dict__ = vars(fresh)  # this also drops the cached soup, tree and base
 

@@ -5,12 +5,10 @@ from crawl import Page
 
 # --8<-- [start:paste]
 def scrape(page: Page) -> None:
-    page.links.clear()
-    if page.depth == 0:
-        page.enqueue("/api/stock-1.json")  # what enqueue() names need not be HTML
-        return
     answer = page.json()
     page.data["items"] = answer["results"]
     if answer["next"]:
         page.enqueue(answer["next"])
+    if "chart" in answer:
+        page.enqueue(answer["chart"])  # a PDF, which the files add-on then saves
     # --8<-- [end:paste]

@@ -7,10 +7,11 @@ from bs4 import BeautifulSoup, Tag
 from .markup import MARKUP, make_soup
 from .page import Page
 from .script import State, script
-from .urls import ROUTE
+from .urls import ROUTE, host_of
 
 OTHER_TAG = re.compile(r"<(a|area|i?frame|link|meta|script)\b[^<>]*", re.IGNORECASE)
 BEFORE_TARGET = re.compile(r"""^[^;,]*[;,\s]*(url\s*=)?[\s'"]*""", re.IGNORECASE)  # in a refresh
+ANY_TYPE = " To scrape it, use --any-type, in threadpool or asyncio."
 REMOVED = "scrape() removed them."
 OTHER_WAYS = {  # what a start page may have in place of links, and the hint for it
     "frame, iframe": "It has frames: use --with embedded.",
@@ -26,13 +27,19 @@ def hint_about_start(state: State, ran_out: bool) -> str:
     """Return why the crawl got no further than its start URL, or "" if it did."""
     start = state.start_page
     if start.url in state.external:
-        return f"The start URL redirects to another host. Crawl that instead: {start.url}"
+        too = f"--with scope --host {host_of(start.url)}"
+        return (
+            f"The start URL redirects to another host. Crawl that instead: {start.url} (or {too})"
+        )
     if start.url in state.rejected:
         return f"The start URL was rejected: {state.rejected[start.url]}."
     if state.taken > 1 or not (ran_out and start.outcome):
         return ""
     if start.note:
-        return f"The start URL gave no links to follow: {start.note}."
+        is_data = start.outcome == "skip" and start.status == 200 and not start.has_stayed
+        return f"The start URL gave no links to follow: {start.note}.{ANY_TYPE * is_data}"
+    if not start.is_html:
+        return ""  # it was asked for as data
     why = "The rules rejected them." if state.rejected else why_no_links(state, start)
     return f"The start page has no links to follow. {why}".strip()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from .console import warn
 from .markup import find_hrefs
 from .script import script
 from .urls import SPACE, is_crawlable, resolve
@@ -27,6 +28,11 @@ class Reader:
         self.link_finders: list[Callable[[Page], list[str]]] = []  # for more than <a href>
         self.scrapers: list[Scraper] = []  # they get each HTML page ahead of `scrape`
         self.scrape: Scraper = script.scrape
+        self.warnings: dict[str, object] = {}
+
+    def warn_once(self, text: str) -> None:
+        if self.warnings.setdefault(text, first := object()) is first:  # even among threads
+            warn(f"Warning: {text}")
 
     def links(self, page: Page) -> list[str]:
         links = find_links(page.html, page.location or page.url, page.encoding, self)

@@ -13,6 +13,7 @@ SPACE = "".join(map(chr, range(33)))  # and the control characters
 URL_PARTS = re.compile(r"^(?:([A-Za-z][A-Za-z0-9+.-]*):)?([^?#]*)(\?[^#]*)?")
 HAS_PATH = re.compile(r"[^?#]*[./]")
 ROUTE = re.compile(r"#!?/[^#]+")  # a fragment that names a page of an app, and not a section
+POST, AFTER = "#POST-", "#AFTER-"  # the marks in keys, which posts.py explains
 BREAKS = re.compile(r"[\t\n\r]")
 UNSAFE_IN_PATH = re.compile(r'[^!-~]|["<>^`{|}]')
 UNSAFE_IN_QUERY = re.compile(r"""[^!-~]+|["'<>]""")
@@ -97,6 +98,11 @@ def escape(text: str, unsafe: re.Pattern[str], encoding: str = "utf-8") -> str:
 
 def host_of(url: str) -> str:
     return url.split("/", 3)[2]
+
+
+def url_of(key: str) -> str:
+    """Return the URL that a request's key is for."""
+    return key.partition(POST)[0].partition(AFTER)[0] if "#" in key else key
 
 
 def is_crawlable(url: str) -> bool:

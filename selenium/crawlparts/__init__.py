@@ -7,7 +7,7 @@ urls       URLs, as a browser resolves them     addon_host  finding the addons f
 markup     the hrefs in a page                  running     setting a run up, and ending it
 encodings  from bytes to text                   signals     Ctrl-C and SIGTERM
 script     what is used of crawl.py             locate      how crawl.py finds this folder
-released   `crawl.resolve` and the like
+posts      a POST, and its key                  released    `crawl.resolve` and the like
 
 What fetches the pages is in the subfolder.
 """

@@ -61,7 +61,7 @@ def run_scrape(page: Page) -> None:
         where = "" if has_returned else f" at line {line_of(error)}"
         page.end("error", f"scrape failed{where}: {describe(error)}", "scrape")
         links[:] = found
-        page.links, page.data, page.enqueued = links, {}, {}
+        page.links, page.data, page.enqueued, page.posts = links, {}, {}, {}
 
 
 def chosen_links(page: Page, known: set[str]) -> list[str]:

@@ -190,7 +190,7 @@ def test_the_exports_need_no_room_in_the_temporary_folder(crawl, serve):
         "links = [os.path.realpath(f'/proc/self/fd/{n}') for n in os.listdir('/proc/self/fd')]",
         "assert not [path for path in links if os.environ['TMPDIR'] in path]",
     )
-    crawl(serve({"/": links(*range(55))}, ""), "--with=export")
+    crawl(serve({"/": links(*range(55))}, ""), "--with=export", "--workers=1")  # files stay put
     pages = read_jsonl(crawl.folder / "output/pages.jsonl")
     assert [page["outcome"] for page in pages] == ["visit"] * 56
 

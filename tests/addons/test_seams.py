@@ -198,9 +198,8 @@ def test_another_addons_flag_of_the_same_name_means_nothing(crawl, serve):
         from addons import Addon
         class Own(Addon):
             def options(self, parser):
-                parser.add_argument("--offline", action="store_true")
                 parser.add_argument("--retries")
     """)  # fmt: skip
     site = serve({"/": turns(reply(status=503), "<img src=/dead.png>")})
-    assert "1 broken" in crawl(site, "--with=own.py,check", "--offline").err
+    assert "1 broken" in crawl(site, "--with=own.py,check").err
     assert site.paths == ["/", "/", "/dead.png", "/dead.png"]

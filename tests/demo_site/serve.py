@@ -1,13 +1,16 @@
 """Serve the demo site on loopback.
 
 Run:
-    python tests/demo_site/serve.py               until Ctrl-C, on port 8000
+    python tests/demo_site/serve.py               until Ctrl-C, on ports 8000 and 8001
     python tests/demo_site/serve.py COMMAND ...   while COMMAND runs with the site's URL appended
 
 The pages under /members/ need a login at /login, as `demo` with the password `demo`.
+/search and /api/search take a POST. /help and /guides/ lead to a second host.
 """
 
 import contextlib
+import json
+import runpy
 import secrets
 import signal
 import subprocess
@@ -19,6 +22,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl
 
+SEARCHES = runpy.run_path(str(Path(__file__).with_name("search.py")))
 PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -43,6 +47,14 @@ MEMBERS_PAGES = {
     "/members/orders/1": ("Order 1", "<p>Two packets of sweet peas, sent on 3 March."),
     "/members/swap": ("Seed swap", "<p>Wanted: a white foxglove."),
 }
+GUIDES = {
+    "/": (
+        "Growing guides",
+        '<p>How to grow <a href="/kale">kale</a> and <a href="/leek">leeks</a>.',
+    ),
+    "/kale": ("Growing kale", "<p>Sow in May, and net it against pigeons."),
+    "/leek": ("Growing leeks", "<p>Plant each in a deep hole, and water it in."),
+}
 
 
 class Handler(SimpleHTTPRequestHandler):
@@ -50,6 +62,12 @@ class Handler(SimpleHTTPRequestHandler):
         path = self.path.partition("?")[0]
         if path == "/login":
             self.send_form()
+        elif path == "/search":
+            self.send_page("Search", SEARCHES["form_page"]({}))
+        elif path == "/help":
+            self.send_page("Help", f'<p>See <a href="{self.server.guides.url}">the guides</a>.')
+        elif path.startswith("/guides/"):  # they have moved
+            self.send_head_with(301, {"Location": self.server.guides.url + path[8:]}, "")
         elif not path.startswith("/members/"):
             super().do_GET()
         elif self.cookie("session") not in self.server.sessions:
@@ -63,8 +81,15 @@ class Handler(SimpleHTTPRequestHandler):
             self.send_error(404)
 
     def do_POST(self):
-        form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()))
-        if self.path != "/login":
+        body = self.rfile.read(int(self.headers["Content-Length"] or 0)).decode()
+        form = dict(parse_qsl(body))
+        if self.path == "/api/search":
+            asked = json.loads(body)
+            self.send_head_with(200, {"Content-Type": "application/json"}, "")
+            self.wfile.write(json.dumps(SEARCHES["search"](asked["q"], asked["page"])).encode())
+        elif self.path == "/search" and (results := SEARCHES["form_page"](form)):
+            self.send_page("Search", results)
+        elif self.path != "/login":
             self.send_error(404)
         elif form.get("csrf") != self.cookie("csrf"):
             self.send_error(403, "The form has expired")
@@ -104,13 +129,31 @@ class Handler(SimpleHTTPRequestHandler):
         pass
 
 
-def start(port=0):
-    handler = partial(Handler, directory=Path(__file__).with_name("www"))
-    server = ThreadingHTTPServer(("127.0.0.1", port), handler)
+class GuidesHandler(Handler):
+    def do_GET(self):
+        if self.path in GUIDES:
+            self.send_page(*GUIDES[self.path])
+        elif self.path == "/style.css":
+            super().do_GET()
+        else:
+            self.send_error(404)
+
+
+def listen(kind, port):
+    handler = partial(kind, directory=Path(__file__).with_name("www"))
+    try:
+        server = ThreadingHTTPServer(("127.0.0.1", port), handler)
+    except OSError as error:
+        sys.exit(f"Cannot serve the demo site on port {port}: {error.strerror}.")
     server.url = f"http://127.0.0.1:{server.server_port}/"
-    server.sessions = set()
     server.handle_error = lambda *_: None  # crawlers hang up on what they skip
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    return server
+
+
+def start(port=0):
+    server = listen(Handler, port)
+    server.sessions, server.guides = set(), listen(GuidesHandler, port and port + 1)
     return server
 
 

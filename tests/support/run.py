@@ -71,10 +71,13 @@ class Result:
         assert "Traceback" not in out + err, out + err
         self.out = out.replace(origin + "/", "/") if origin else out
         body, _, tail = ("\n" + self.out).partition("\n\nVisited:")
-        self.lines = re.findall(r"^(visit|skip|error) +(\S+)(?: \((.*)\))?$", body, re.M)
+        lines = re.findall(r"^(visit|skip|error) +(\S+)(?: \((.*)\))?$", body, re.M)
+        self.posts = [line for line in lines if line[2].startswith("POST")]
+        self.lines = [line for line in lines if line not in self.posts]
         self.outcomes = {url: outcome for outcome, url, _ in self.lines}
         self.notes = {url: note for _, url, note in self.lines}
-        assert len(self.outcomes) == len(self.lines), f"a URL has two lines:\n{out}"
+        # What a POST is redirected to gets a line each time.
+        assert len(self.outcomes) == len(self.lines) or self.posts, f"a URL has two lines:\n{out}"
         self.visits = sorted(url for url in self.outcomes if self.outcomes[url] == "visit")
         rows = re.findall(r"^\w+ +(\S+).*\n  (\{.*)$", body, re.M)
         self.data = {url: json.loads(text) for url, text in rows}

@@ -4,6 +4,7 @@ A site is a dict from a path, with its query, to HTML or to a function that answ
 """
 
 import contextlib
+import io
 import itertools
 import socket
 import threading
@@ -11,7 +12,7 @@ import time
 from collections import namedtuple
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-Request = namedtuple("Request", "path headers time method")
+Request = namedtuple("Request", "path headers time method body")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -23,9 +24,17 @@ class Handler(BaseHTTPRequestHandler):
         path = self.requestline.split()[1]  # self.path has lost any doubled slash at its start
         if path == "/favicon.ico":  # Chrome's own request
             return reply(status=404)(self)
-        site.log.append(Request(path, self.headers, time.monotonic(), self.command))
+        connection, self.body = (
+            self.rfile,
+            self.rfile.read(int(self.headers["Content-Length"] or 0)),
+        )
+        site.log.append(Request(path, self.headers, time.monotonic(), self.command, self.body))
         answer = site.pages.get(path, site.fallback)
-        return (answer if callable(answer) else reply(answer))(self)
+        self.rfile = io.BytesIO(self.body)  # for an answer that reads the body itself
+        try:
+            return (answer if callable(answer) else reply(answer))(self)
+        finally:
+            self.rfile = connection
 
     do_HEAD = do_POST = do_GET
 

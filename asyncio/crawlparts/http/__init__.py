@@ -3,6 +3,7 @@
 from .body import Body
 from .deadlines import Attempt
 from .faults import fault_of
+from .requests import request_for
 from .session import Session
 
-__all__ = ["Attempt", "Body", "Session", "fault_of"]
+__all__ = ["Attempt", "Body", "Session", "fault_of", "request_for"]

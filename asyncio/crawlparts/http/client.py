@@ -7,7 +7,7 @@ from collections import defaultdict
 import httpx
 
 from .deadlines import Attempt
-from .session import Session
+from .session import FEW_IDLE, Session
 
 
 def shared_client(session: Session) -> httpx.AsyncClient:
@@ -18,9 +18,8 @@ def shared_client(session: Session) -> httpx.AsyncClient:
     return httpx.AsyncClient(
         # Given a transport, httpx would ignore the proxy variables.
         transport=None if settings["trust_env"] else PoolPerTask(settings["verify"]),
-        limits=httpx.Limits(max_connections=None),
         event_hooks={"response": [receive]},
-        **settings,
+        **settings | {"limits": httpx.Limits(max_connections=None, max_keepalive_connections=200)},
     )
 
 
@@ -36,7 +35,7 @@ async def send_timed(
     try:
         return await client.send(request, stream=True)
     except httpx.TransportError as error:
-        if not attempt.may_repeat(error):
+        if not (request.method == "GET" and attempt.may_repeat(error)):
             raise
     return await client.send(request, stream=True)
 
@@ -46,7 +45,7 @@ class PoolPerTask(httpx.AsyncBaseTransport):
 
     def __init__(self, verify: ssl.SSLContext) -> None:
         self.pools: dict[object, httpx.AsyncHTTPTransport]
-        self.pools = defaultdict(lambda: httpx.AsyncHTTPTransport(verify))
+        self.pools = defaultdict(lambda: httpx.AsyncHTTPTransport(verify, limits=FEW_IDLE))
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         return await self.pools[asyncio.current_task()].handle_async_request(request)

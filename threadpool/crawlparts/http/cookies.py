@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from copy import copy
 from email.utils import format_datetime, parsedate_to_datetime
-from http.cookiejar import Cookie, DefaultCookiePolicy
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
 from urllib.parse import urlsplit
 from urllib.request import Request
 
@@ -19,6 +20,39 @@ class CookieRules(DefaultCookiePolicy):
         """This machine counts as secure, even without https."""
         is_loopback = LOOPBACK.fullmatch(urlsplit(request.full_url).hostname or "")
         return not cookie.secure or request.type == "https" or bool(is_loopback)
+
+
+class HostCookies:
+    """The part of a jar that may concern one host. Python would go through all, for each request.
+
+    Cookies with a tag are kept apart from the others of their domain, under `DOMAIN TAG`.
+    """
+
+    def __init__(self, jar: CookieJar, host: str, tag: str) -> None:
+        self.jar, self.suffix = jar, tag and f" {tag}"
+        self.own = httpx.Cookies(CookieJar(vars(jar)["_policy"]))
+        self.originals: list[Cookie] = []
+        for tagged, paths in vars(jar)["_cookies"].items():
+            domain, _, its_tag = tagged.partition(" ")
+            if its_tag == tag and domain.removesuffix(".local").strip(".[]") in host:
+                for cookie in (one for by_name in paths.values() for one in by_name.values()):
+                    self.originals.append(cookie)
+                    self.own.jar.set_cookie(with_domain(cookie, domain))
+
+    def keep(self, response: httpx.Response) -> None:
+        """Take a response's cookies, and hand the result back to the jar."""
+        keep_cookies(self.own, response)
+        for domain in {cookie.domain for cookie in self.originals}:
+            self.jar.clear(domain)
+        for cookie in self.own.jar:
+            self.jar.set_cookie(with_domain(cookie, cookie.domain + self.suffix))
+
+
+def with_domain(cookie: Cookie, domain: str) -> Cookie:
+    if cookie.domain != domain:
+        cookie = copy(cookie)
+        cookie.domain = domain
+    return cookie
 
 
 def keep_cookies(cookies: httpx.Cookies, response: httpx.Response) -> None:

@@ -8,11 +8,14 @@ import warnings
 from collections.abc import Callable
 from threading import Lock
 from typing import Any
+from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 import httpx
 
-from .cookies import CookieRules, keep_cookies
+from .cookies import CookieRules, HostCookies
+
+FEW_IDLE = httpx.Limits(max_keepalive_connections=2)  # a crawl of many hosts must not hoard sockets
 
 
 class Session:
@@ -25,6 +28,7 @@ class Session:
             "Accept": "text/html,*/*;q=0.8",
             "Accept-Encoding": "gzip",
         }
+        self.home = urlsplit(getattr(options, "start_url", ""))
         self.cookies = httpx.Cookies()
         self.cookies.jar.set_policy(CookieRules(strict_ns_domain=CookieRules.DomainStrictNonDomain))
         self.cookie_lock = Lock()
@@ -32,6 +36,7 @@ class Session:
         warnings.filterwarnings("ignore", "http.cookiejar bug")  # its word for an odd cookie
         # Looking for proxies is most of a new client's cost, so do it only if there is one.
         self.settings: dict[str, Any] = {"trust_env": bool(getproxies().keys() - {"no"})}
+        self.settings["limits"] = FEW_IDLE
         try:
             # Loading certificates costs as much as 30 GETs, so all clients share one context.
             self.settings["verify"] = httpx.create_ssl_context()
@@ -50,7 +55,7 @@ class Session:
         request.headers.encoding = "latin-1"  # a character for each byte: cookies return unchanged
         with self.cookie_lock:
             if self.cookies:
-                self.cookies.set_cookie_header(request)
+                self.cookies_of(request.url).own.set_cookie_header(request)
         for adjust in self.on_request:
             adjust(url, request)
         return request
@@ -64,4 +69,9 @@ class Session:
             del response.headers["location"]
         if "set-cookie" in headers:
             with self.cookie_lock:
-                keep_cookies(self.cookies, response)
+                self.cookies_of(response.url).keep(response)
+
+    def cookies_of(self, url: httpx.URL) -> HostCookies:
+        """A browser shares cookies among ports. To a crawl, the start's other ports are others."""
+        is_neighbour = url.host == self.home.hostname and url.port != self.home.port
+        return HostCookies(self.cookies.jar, url.raw_host.decode(), f"{url.port}" * is_neighbour)

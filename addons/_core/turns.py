@@ -1,0 +1,40 @@
+"""Shares the workers among a crawl's hosts, so that a slow one cannot take them all."""
+
+from collections import Counter, OrderedDict, deque
+from collections.abc import Iterable, Mapping
+
+import crawl
+
+Queue = Mapping[str, tuple[int, str]]  # each waiting URL's depth and referrer
+
+
+class Turns:
+    """Knows the order of each host's waiting URLs. The crawl's queue says which still wait."""
+
+    def __init__(self) -> None:
+        self.waiting: OrderedDict[str, deque[str]] = OrderedDict()  # the host that is next, first
+
+    def note(self, url: str) -> None:
+        self.waiting.setdefault(crawl.host_of(url), deque()).append(url)
+
+    def choose(self, queue: Queue, running: Iterable[str], depth: int | None) -> str:
+        """Return the next URL of the host that has the fewest in flight, or "".
+
+        Given a `depth`, no URL of another will do.
+        """
+        busy, best, done = Counter(map(crawl.host_of, running)), "", []
+        for host, urls in self.waiting.items():
+            while urls and urls[0] not in queue:
+                urls.popleft()
+            if not urls:
+                done.append(host)
+            elif depth in (None, queue[urls[0]][0]) and (not best or busy[host] < busy[best]):
+                best = host
+                if not busy[host]:
+                    break
+        for host in done:
+            del self.waiting[host]
+        if not best:
+            return ""
+        self.waiting.move_to_end(best)
+        return self.waiting[best][0]
