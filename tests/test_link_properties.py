@@ -87,20 +87,39 @@ def test_hrefs_equal_selectolaxs(seed):
         assert up_to_the_fragment(ours) == up_to_the_fragment(theirs), html
 
 
-def test_the_fast_addon_finds_the_same_links():
-    native = runpy.run_path(ROOT / "addons/fast/hrefs.py")["NativeHrefs"](script.find_hrefs)
-    odd = "<script/> <iframe/> <xmp/> <textarea/> <title/> <noembed> <plaintext> </html> <select>"
-    markup = [*MARKUP, *odd.split(), "<base href=x>", "<frameset>", "<svg>", "\0", "\r"]
+@pytest.mark.parametrize("with_trees", [False, True])
+def test_the_fast_addon_finds_the_same_links(with_trees):
+    fast = runpy.run_path(ROOT / "addons/fast/hrefs.py")
+    native, from_trees = fast["NativeHrefs"](script.find_hrefs, script.make_tree), 0
+    odd = """<script/> <iframe/> <xmp/> <textarea/> <title/> <noembed> <plaintext> </html> <select>
+        <frameset> <svg> <svg> </svg> <math> <foreignObject> <desc> <table> <tr> <td> <style/>
+        <option> </body> <head> </noscript> <button> <mi> <noframes> <frame>"""
+    markup = [*MARKUP, *odd.split(), "<base href=x>", "<a xlink:href=x>", "\0", "\r"]
     chance = random.Random(0)
     for _ in range(6000):
         parts = [random_link(chance) for _ in range(3)] + chance.choices(markup, k=5)
         if chance.random() < 0.1:
-            parts.append(f"<template>{random_link(chance)}</template>")
+            mode = chance.choice(["", " shadowrootmode=open"])
+            parts.append(f"<div><template{mode}>{random_link(chance)}</template>")
         chance.shuffle(parts)
         html = "".join(parts)
         ours, theirs = script.find_hrefs(html), native.find(html)
         assert ours["base"][:1] == theirs["base"][:1], html
         assert up_to_the_fragment(ours["a"]) == up_to_the_fragment(theirs["a"]), html
+        if with_trees:
+            from_trees += bool(fast["in_tree"](native.make_tree(html), html))
+    assert (from_trees > 2000) == with_trees
+
+
+def test_the_fast_addon_parses_each_page_once_and_only_while_trees_are_wanted():
+    parsed = []
+    fast = runpy.run_path(ROOT / "addons/fast/hrefs.py")["NativeHrefs"]
+    native = fast(None, lambda html: parsed.append(html) or script.make_tree(html))
+    pages = [f"<a href={number}>" for number in range(6)]
+    for number, html in enumerate(pages):
+        assert native.find(html)["a"] == [str(number)]
+        assert number not in (1, 2, 3) or native.make_tree(html).select("a")
+    assert parsed == pages[1:5]
 
 
 @pytest.mark.parametrize("seed", range(3))

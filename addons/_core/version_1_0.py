@@ -169,6 +169,7 @@ class OldReader:
     """Collects the add-ons' changes, and then makes them in the script's own module."""
 
     def __init__(self) -> None:
+        self.make_tree = None  # its page.tree does not ask
         self.inspectors: list[Any] = []
         self.link_finders: list[Any] = []
         self.scrapers: list[Callable[[Page], None]] = []

@@ -12,6 +12,8 @@ def upgrade() -> None:
     script: Any = crawl
     script.CrawlState.from_python = property(lambda self: self.lines is not None)
     script.CrawlState.any_type = False
+    if "Reader" in vars(script):
+        script.Reader.make_tree = None  # its page.tree does not ask
     # It makes no POST, so a request's key is its URL.
     script.url_of, script.Page.mark, script.Page.method = str, "", "GET"
     for name, twin in {"key": "url", "first_key": "first_url", "remark": "note"}.items():

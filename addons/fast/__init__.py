@@ -23,7 +23,8 @@ class Fast(Addon):
             self.run.replace("fetcher", NativeFetcher)
 
     def equip(self, fetcher: Any) -> None:
-        self.reader.find_hrefs = NativeHrefs(self.reader.find_hrefs).find
+        native = NativeHrefs(self.reader.find_hrefs, self.reader.make_tree)
+        self.reader.find_hrefs, self.reader.make_tree = native.find, native.make_tree
 
     def start(self) -> None:
         # The collector need not look through the imported modules again and again. But what is

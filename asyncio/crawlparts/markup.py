@@ -4,9 +4,6 @@ import re
 from html.entities import html5
 from typing import Any
 
-from bs4 import BeautifulSoup, ParserRejectedMarkup
-from bs4.filter import SoupStrainer
-
 # Building a page's whole tree is many times slower than stepping through it with this pattern.
 # Each branch runs to its closing mark or to the end of the page, so the time stays linear.
 # The bounds of 999 keep the memory small.
@@ -51,27 +48,27 @@ def link_tags(html: str) -> str:
 
 def read_hrefs(tags: str) -> dict[str, list[str]]:
     """Return the hrefs of the `a` tags and of the `base` tags."""
+    from bs4 import BeautifulSoup
+
     # html.parser would take the `&copy=1` in a query for an entity.
     tags = ENTITY.sub(lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", tags)
-    hrefs = Hrefs()
+    hrefs: Any = Hrefs()
     BeautifulSoup(tags, "html.parser", parse_only=hrefs)
-    return hrefs.found
+    return dict(hrefs.found)
 
 
-class Hrefs(SoupStrainer):
-    """Notes each href that BeautifulSoup reads, and spares it building a tree."""
+class Hrefs:
+    """A strainer that notes each href that BeautifulSoup reads, and spares it building a tree."""
 
     def __init__(self) -> None:
-        super().__init__(True)
+        from bs4.filter import SoupStrainer
+
+        self.strainer = SoupStrainer(True)
         self.found: dict[str, list[str]] = {"a": [], "base": []}
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.strainer, name)
 
     def allow_tag_creation(self, nsprefix: str | None, name: str, attrs: Any) -> bool:
         self.found[name].append(attrs.get("href", ""))
         return False
-
-
-def make_soup(html: str) -> BeautifulSoup:
-    try:
-        return BeautifulSoup(html, "html.parser")
-    except (ParserRejectedMarkup, ValueError):  # html.parser gives up on `<![foo]>` and `&#999...`
-        return BeautifulSoup(re.sub(r"<!(?=\[)|&#(?=[0-9]{99})", r"\g<0> ", html), "html.parser")

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from .console import warn
 from .markup import find_hrefs
 from .script import script
+from .soups import SoupClock
 from .urls import SPACE, is_crawlable, resolve
 
 if TYPE_CHECKING:
@@ -23,11 +26,13 @@ class Reader:
         self.inspectors: list[Callable[[Page], None]] = []  # they see an answer before it is read
         self.html_types: list[str] = script.HTML_TYPES
         self.find_hrefs: Callable[[str], dict[str, list[str]]] = find_hrefs
+        self.make_tree: Callable[[str], Any] = make_tree
         self.resolve: Callable[..., str] = resolve
         self.is_crawlable: Callable[[str], bool] = is_crawlable
         self.link_finders: list[Callable[[Page], list[str]]] = []  # for more than <a href>
         self.scrapers: list[Scraper] = []  # they get each HTML page ahead of `scrape`
         self.scrape: Scraper = script.scrape
+        self.soup_clock = SoupClock()
         self.warnings: dict[str, object] = {}
 
     def warn_once(self, text: str) -> None:
@@ -39,6 +44,13 @@ class Reader:
         for find_more in self.link_finders:
             links = list(dict.fromkeys(links + find_more(page)))
         return links
+
+
+def make_tree(html: str) -> Any:
+    try:
+        return import_module("turbohtml").parse(html)
+    except ModuleNotFoundError:
+        sys.exit("page.tree needs: pip install turbohtml")
 
 
 def find_links(

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bs4 import BeautifulSoup
-
-from .markup import BASE_TAG, make_soup
+from .markup import BASE_TAG
 from .posts import IN_META, Form, Post, make_post, mark_after, mark_of, may_go_to
 from .reader import Reader, base_url
 from .script import script
+from .soups import make_soup
 from .urls import NOT_ASCII, POST, escape, url_of
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
 
 
 @dataclass
@@ -88,15 +88,13 @@ class Page:
 
     @cached_property
     def soup(self) -> BeautifulSoup:
-        return make_soup(self.html)
+        with self.reader.soup_clock.timing():
+            return make_soup(self.html)
 
     @cached_property
     def tree(self) -> Any:
         """The page as a turbohtml document, which is many times quicker to build than `soup`."""
-        try:
-            return import_module("turbohtml").parse(self.html)
-        except ModuleNotFoundError:
-            sys.exit("page.tree needs: pip install turbohtml")
+        return self.reader.make_tree(self.html)
 
     @cached_property
     def base(self) -> str:

@@ -141,3 +141,17 @@ def test_without_turbohtml_the_tree_stops_the_run_once(crawl, serve):
     crawl.replace("# ==== Make it yours", "sys.modules['turbohtml'] = None\n# ==== Make it yours")
     run = crawl(serve({"/": links(*range(30))}, ""), code=1)
     assert (run.visits, run.err) == (["/"], "page.tree needs: pip install turbohtml\n")
+
+
+@on(*HTTP)
+def test_the_cost_of_soups_is_told_once(crawl, serve):
+    crawl.edit("page.soup")
+    crawl.replace("max(NOTABLE_SECONDS, whole / 2)", "0")
+    assert crawl(serve({"/": links("a", "b")}, "")).err.count("page.tree is many times") == 1
+
+
+@on(*FAST)
+def test_fast_keeps_the_links_that_scrape_cuts_from_the_tree_and_needs_no_soup(crawl, serve):
+    crawl.edit("page.tree.remove('a')", "page.data['soup'] = 'bs4' in sys.modules")
+    run = crawl(serve(fallback=links("a/")), "--max-depth=3")
+    assert list(run.data.values()) == [{"soup": False}] * 4

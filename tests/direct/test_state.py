@@ -96,3 +96,18 @@ def test_reset_forgets_a_try_and_keeps_the_claim():
 def test_soup_reads_what_html_parser_gives_up_on():
     for junk in ("<![foo]>", "<![ ", f"&#{'9' * 5000};"):
         assert script.Page(HOME, html=f"<h1>a</h1>{junk}<p>b").soup.h1.string == "a"
+
+
+def test_slow_soups_are_named_once_when_they_are_most_of_a_long_run(capsys):
+    now = [0.0]
+    clock = script.SoupClock(lambda: now[0])
+
+    def spend(other, soup):
+        now[0] += other
+        with clock.timing(), clock.timing():  # as two threads would
+            now[0] += soup
+        return capsys.readouterr().err
+
+    assert [spend(0, 9), spend(20, 2), spend(0, 9)] == ["", "", ""]
+    assert spend(0, 1).startswith("page.soup has taken 21 s of this run's 41 s. page.tree is")
+    assert spend(0, 60) == ""

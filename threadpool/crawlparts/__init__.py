@@ -8,6 +8,7 @@ markup     the hrefs in a page                  running     setting a run up, an
 encodings  from bytes to text                   signals     Ctrl-C and SIGTERM
 script     what is used of crawl.py             locate      how crawl.py finds this folder
 posts      a POST, and its key                  released    `crawl.resolve` and the like
+soups      page.soup, and what it costs
 
 What fetches the pages is in the subfolder.
 """

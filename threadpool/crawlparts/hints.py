@@ -1,13 +1,18 @@
 """Tells why a crawl got no further than its start URL."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
-from bs4 import BeautifulSoup, Tag
-
-from .markup import MARKUP, make_soup
+from .markup import MARKUP
 from .page import Page
 from .script import State, script
+from .soups import make_soup
 from .urls import ROUTE, host_of
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup, Tag
 
 OTHER_TAG = re.compile(r"<(a|area|i?frame|link|meta|script)\b[^<>]*", re.IGNORECASE)
 BEFORE_TARGET = re.compile(r"""^[^;,]*[;,\s]*(url\s*=)?[\s'"]*""", re.IGNORECASE)  # in a refresh

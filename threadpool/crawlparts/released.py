@@ -85,6 +85,8 @@ def keep_apart(name: str) -> None:
 
 
 def missing(name: str) -> Any:
+    if name in ("BeautifulSoup", "SoupStrainer", "Tag"):  # the package imports them late
+        return getattr(import_module("bs4"), name)
     raise AttributeError(f"module {script.module.__name__!r} has no attribute {name!r}")
 
 
