@@ -81,6 +81,8 @@ def normal_host(authority: str, default_port: int) -> str:
 
 def remove_dots(path: str) -> str:
     """Turn `a/./b/../c` into `a/c`."""
+    if "/." not in f"/{path}" and "%2" not in path:
+        return path
     kept: list[str] = []
     for segment in path.split("/"):
         dots = segment.lower().replace("%2e", ".")
