@@ -106,19 +106,21 @@ class Client:
         *,
         method: str = "GET",
         form: list[tuple[str, str]] | None = None,
+        content: bytes | None = None,
         pause: float = 0,
         anonymous: bool = False,
         unhurried: bool = False,
     ) -> None:
         """Make one request for `file.url`, and fill in how it ended. Redirects are not followed.
 
+        The body is a `form`, or else `content` of the type that `file.request_headers` names.
         `anonymous` leaves out every cookie and secret. With `unhurried`, the timeout applies to
         each piece of the body and not to the whole. The status is 0 if no whole answer came.
         """
 
         def exchange() -> None:
             try:
-                request = self.build(file, method, form, anonymous)
+                request = self.build(file, method, form, content, anonymous)
                 with self.sending(
                     request, self.is_internal(file.url) and not anonymous
                 ) as response:
@@ -153,7 +155,12 @@ class Client:
         collect(limit, file, chunks)
 
     def build(
-        self, file: Download, method: str, form: list[tuple[str, str]] | None, anonymous: bool
+        self,
+        file: Download,
+        method: str,
+        form: list[tuple[str, str]] | None,
+        content: bytes | None,
+        anonymous: bool,
     ) -> httpx.Request:
         model = self.session.request(file.url)
         headers = httpx.Headers(self.plain_headers if anonymous else model.headers, "latin-1")
@@ -162,7 +169,7 @@ class Client:
         headers.update(file.request_headers)
         if form is not None:
             headers["Content-Type"] = "application/x-www-form-urlencoded"
-        content = None if form is None else urlencode(form)
+            content = urlencode(form).encode()
         return httpx.Request(
             method, model.url, headers=headers, content=content, extensions=model.extensions
         )
