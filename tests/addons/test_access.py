@@ -199,7 +199,7 @@ ACTIONS = [
     "/index.php?route=account/logout",
     "/like?id=7&csrf_token=1a2b",
 ]
-PAGES = ["/docs/sql-delete.html", "/wp-admin/post.php?post=7&action=edit", "/?s=how+to+delete"]
+PAGES = ["/docs/sql-delete.html", "/wp-admin/edit.php?post_type=page", "/?s=how+to+delete"]
 
 
 @pytest.mark.parametrize("flag", ["--cookies=cookies.txt", "--header=Cookie: session=1"])

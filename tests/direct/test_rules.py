@@ -12,10 +12,22 @@ ACTIONS = """
 /logout.php /Account/LogOff.aspx /admin/shop/item/3/delete/ /delete.php?id=3 /x?do=remove
 /x?delete=7
 /index.php?route=account/logout /x?action=delete_selected /%64elete /unsubscribe;jsessionid=1
+/wiki/Special:UserLogout /index.php?title=Special%3AUserLogout&returnto=A /index.php?action=edit
+/wp-admin/post.php?post=7&action=edit /wp-admin/post-new.php /wp-admin/user-edit.php?user_id=2
+/post-new.php?post_type=page /comment.php?action=editcomment&c=1 /edit.php?id=3 /x?veaction=edit
+/pages/3/edit/ /pages/add/ /admin/pages/add/home/homepage/3/ /admin/pages/3/add_subpage/
+/admin/auth/user/add/ /admin/blog/new /me/repo/issues/new /Posts/Edit/3 /blog/first/edit /x?edit=3
+/index.php?task=article.edit /?q=node/3/edit /node/add/article /admin/pages/3/revisions/5/revert/
+/wp-admin/site-editor.php /wp-admin/customize.php
 """.split()
 PAGES = """
 /docs/sql-delete.html /docs/delete.html /how-to-delete-a-post /deleted /blog/trash-talk /catalogout
 /x?q=how+to+delete /x?annonce=3 /x?page_token=a /x?pageToken=a /login /admin/shop/item/3/change/
+/new /blog/new /blog/edit/ /2024/05/new/ /2024/05/17/add/ /products/new /products/new-arrivals
+/tags/add /docs/edit.html /how-to-edit /editor /news.php /address.php /whats-new.php /wiki/Edit
+/wiki/Help:Delete /x?sort=new /x?q=edit /x?tag=add /icons/edit/small.png /admin/pages/3/
+/wp-admin/edit.php /wp-admin/edit.php?post_type=page&paged=2 /wp-admin/edit-comments.php?p=1
+/index.php?title=A&action=history /wp-login.php?redirect_to=/pages/3/edit/
 """.split()
 
 
