@@ -20,6 +20,7 @@ from typing import Any
 import crawl
 from addons import Addon, Download, Facts, Page, UsageError
 from addons._lib import actions, logged_in
+from addons.login import exits
 from addons.login.by_http import HttpVisitor
 from addons.login.in_chrome import ChromeVisitor
 from addons.login.keeper import NAP, Keeper
@@ -67,6 +68,14 @@ class Login(Addon):
         account = Account(args.username, password, dict(args.field))
         args.field = []  # the flags travel to a cluster's workers
         self.keeper = Keeper(self.run, visitor, account, self.signs)
+        if self.run.facts.state_file and not self.run.facts.starts_over:
+            self.recall_exits()
+
+    def recall_exits(self) -> None:
+        """It cannot wait for restore(), where resuming judges the rejected URLs anew."""
+        for row in self.run.open_store().urls("rejected"):
+            if row["reason"] == exits.REASON:
+                self.keeper.exits.add(row["url"])
 
     def configure(self, session: Any) -> None:
         self.sessions.append(session)
@@ -76,6 +85,8 @@ class Login(Addon):
             self.chrome.equip(fetcher)
 
     def reject(self, url: str, depth: int) -> str | None:
+        if url in self.keeper.exits:
+            return exits.REASON
         return None if self.args.follow_actions else actions.rejection(url, depth)
 
     def prepare(self, url: str) -> Callable[[], None] | None:
@@ -96,11 +107,13 @@ class Login(Addon):
     def after_answer(self, page: Page) -> Callable[[], None] | None:
         if self.is_offline:
             return None
-        if page.extras.pop("urgent", False):
-            self.keeper.closed_until = 0
+        if page.fault == "login":
+            return partial(self.keeper.recover, page)
+        if not self.run.follow(page):  # its redirects are part of its turn
+            self.keeper.end_turn(page)
         if page.outcome == "visit" and not self.signs.is_login_page(page.url):
             self.keeper.came_through(page)
-        return partial(self.keeper.recover, page) if page.fault == "login" else None
+        return None
 
     def finish(self) -> None:
         self.keeper.has_ended = True

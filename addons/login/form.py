@@ -1,51 +1,72 @@
-"""Finds the login form in a page, and tells what a browser would submit for it."""
+"""A form with a password field: which of its controls a person would fill in and press."""
 
-import copy
 import re
-from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
 
-import turbohtml
+from addons.login.sight import Sight
 
-from addons._lib.shown_text import select
-
-CONTROLS = "input, select, textarea, button"
 PASSWORD = "input[type=password]"
-TEXT = "input:is(:not([type]), [type=''], [type=text], [type=email], [type=tel], [type=number])"
+BOX = "input:is([type=checkbox], [type=radio])"
+BUTTON = "button, input:is([type=submit], [type=image], [type=button], [type=reset])"
 SUBMIT = "input:is([type=submit], [type=image]), button:not([type=button], [type=reset])"
+# A type that browsers don't know, such as "username", makes a text field.
+NOT_TEXT = (
+    "[type=hidden], [type=password], [type=file], [type=range], [type=color], [type=date],"
+    " [type=time], [type=datetime-local], [type=week], [type=month]"
+)
+TEXT = f"input:not({BOX}, {BUTTON}, {NOT_TEXT})"
+FIELD = f"{TEXT}, {PASSWORD}"
 USER_NAME = re.compile("user|login|mail|account", re.IGNORECASE)
 LOG_IN = re.compile(r"\s*(log|sign)[- ]?(in|on)\s*", re.IGNORECASE)
+ANOTHER_JOB = re.compile(r"\b(cancel|back|forgot|show|regist|sign.?up)", re.IGNORECASE)
 
 
-@dataclass
 class Form:
-    """A form with a password field."""
+    def __init__(self, element: Any, controls: list[Any], sight: Sight) -> None:
+        self.element = element  # None for controls in no <form>, which only a script can submit
+        self.controls = controls
+        self.places = {control: place for place, control in enumerate(controls)}
+        self.look(sight)
+        # These two tell it from a form that changes a password, or one that is tucked away.
+        self.signature = frozenset(
+            field.attr("name") or field.attr("type") or "text" for field in self.shown(FIELD)
+        )
+        self.veils = self.usual_veils
 
-    element: Any  # None for controls that stand in no <form>, which only a script can submit
-    controls: list[Any]
+    def look(self, sight: Sight) -> None:
+        """A control counts as shown if it is no more hidden than the plainest password field."""
+        self.sight = sight
+        self.usual_veils = min(map(self.veils_of, self.having(f"{PASSWORD}:not([hidden])")))
+        self.password = self.shown(PASSWORD)[0]
+
+    def veils_of(self, control: Any) -> int:
+        # A button that is itself disabled often waits for the typing.
+        is_off = control.matches(f":disabled:not(:is({BUTTON})[disabled])")
+        return self.sight.veils(control) + int(is_off)
+
+    def having(self, css: str) -> list[Any]:
+        return [control for control in self.controls if control.matches(css)]
+
+    def is_shown(self, control: Any) -> bool:
+        return not control.matches("[hidden]") and self.veils_of(control) <= self.usual_veils
 
     def shown(self, css: str) -> list[Any]:
-        return [one for one in self.controls if one.matches(f":is({css}):not([hidden])")]
+        return list(filter(self.is_shown, self.having(css)))
 
-    @property
-    def password(self) -> Any:
-        return self.shown(PASSWORD)[0]
-
-    @property
-    def signature(self) -> frozenset[str]:
-        """The fields to type in. They tell it from a form that changes a password, say."""
-        fields = self.shown(f"{TEXT}, {PASSWORD}")
-        return frozenset(one.attr("name") or one.attr("type") or "text" for one in fields)
+    def is_after_password(self, control: Any) -> bool:
+        return self.places[control] > self.places[self.password]
 
     def username(self, taken: Collection[str]) -> Any:
         """Return the field for the user's name, or None. Those that --field fills are `taken`."""
 
         def likelihood(field: Any) -> tuple[bool, ...]:
-            is_labelled = field.matches("[autocomplete~=username]")
-            is_named = bool(USER_NAME.search(field.attr("name") or ""))
-            return is_labelled, not self.is_after_password(field), is_named
+            return (
+                field.matches("[autocomplete~=username]"),
+                not self.is_after_password(field),
+                not field.matches("[tabindex='-1'], [readonly][value]:not([value=''])"),
+                bool(USER_NAME.search(field.attr("name") or "")),
+            )
 
         free = [field for field in self.shown(TEXT) if field.attr("name") not in taken]
         return max(reversed(free), key=likelihood, default=None)
@@ -54,50 +75,41 @@ class Form:
         """Return the button that logs in, or None."""
 
         def likelihood(button: Any) -> tuple[bool, ...]:
-            says_so = bool(LOG_IN.fullmatch(button.text or button.attr("value") or ""))
-            return self.is_after_password(button), says_so, button.matches(SUBMIT)
+            label = button.text.strip() or button.attr("value") or button.attr("aria-label") or ""
+            return (
+                bool(LOG_IN.search(label)) or not ANOTHER_JOB.search(label),
+                self.is_after_password(button),
+                bool(LOG_IN.fullmatch(label)),
+                button.matches(SUBMIT),
+            )
 
-        return max(self.shown(css), key=likelihood, default=None)
+        # With none to see, a person presses Enter. That takes the first, even if it is hidden.
+        by_enter = next(iter(self.having(f":is({SUBMIT}):not(:disabled)")), None)
+        return max(self.shown(css), key=likelihood, default=by_enter)
 
-    def is_after_password(self, control: Any) -> bool:
-        return self.controls.index(control) > self.controls.index(self.password)
+    def named(self, name: str, value: str) -> Any:
+        """Return the control that --field NAME=VALUE sets, or None if it adds one."""
+        named = [one for one in self.having(f":not({BUTTON})") if one.attr("name") == name]
+        boxes = [one for one in named if one.matches(BOX) and value_of_box(one) == value]
+        others = [one for one in named if not one.matches(BOX)]
+        return next(iter([*boxes, *filter(self.is_shown, others), *others]), None)
+
+    def missing(self, fields: dict[str, str]) -> dict[str, str]:
+        return {name: value for name, value in fields.items() if self.named(name, value) is None}
+
+    def filling(self, username: str, password: str, fields: dict[str, str]) -> dict[Any, str]:
+        """Return the value for each control that is to be set."""
+        values = {self.username(fields): username, self.password: password}
+        values |= {self.named(name, value): value for name, value in fields.items()}
+        return {control: values[control] for control in self.controls if control in values}
 
     def setting(self, name: str) -> str:
-        """Return the form's "action" or "method", which its button may override."""
+        """Return the form's "action", "method" or "enctype", which its button may override."""
         button = self.button()
-        own = None if button is None else button.attr(f"form{name}")
-        return own or (self.element is not None and self.element.attr(name)) or ""
-
-    def entries(self, typed: dict[str, str]) -> list[tuple[str, str]]:
-        """Return the names and values to submit, with these in place of the form's own."""
-        whole = turbohtml.parse("<form>").select("form")[0]  # form_data() sees only what is inside
-        whole.extend(map(copy.deepcopy, self.controls))
-        entries = whole.form_data()
-        if (button := self.button()) is not None and (name := button.attr("name")):
-            is_image = button.matches("[type=image]")
-            point = [(f"{name}.x", "0"), (f"{name}.y", "0")]
-            entries += point if is_image else [(name, button.attr("value") or "")]
-        return [*(entry for entry in entries if entry[0] not in typed), *typed.items()]
+        if button is not None and (own := button.attr(f"form{name}")) is not None:
+            return str(own)
+        return (self.element is not None and self.element.attr(name)) or ""
 
 
-def password_forms(tree: Any) -> list[Form]:
-    """Return a page's forms that have a password field, the likeliest login form first."""
-    by_id = {form.attr("id"): form for form in select(tree, "form[id]")}
-    controls, unclosed = defaultdict(list), None
-    for element in select(tree, f"form, {CONTROLS}"):
-        if element.tag == "form":
-            # In `<table><form><tr>` the form comes out empty, yet the controls after it are its.
-            unclosed = element if element.matches(":is(table, tbody, tr) > *") else None
-        elif name := element.attr("form"):
-            controls[by_id.get(name)].append(element)
-        else:
-            around = element.closest("form")
-            controls[unclosed if around is None else around].append(element)
-    forms = [Form(*pair) for pair in controls.items()]
-    return sorted((form for form in forms if form.shown(PASSWORD)), key=likeness_to_sign_up)
-
-
-def likeness_to_sign_up(form: Form) -> tuple[int, ...]:
-    is_for_new = form.password.matches("[autocomplete~=new-password]")
-    is_named_so = bool(re.search("(?i)regist|sign.?up", form.setting("action")))
-    return len(form.shown(PASSWORD)), is_for_new, is_named_so, len(form.shown(TEXT))
+def value_of_box(box: Any) -> str:
+    return "on" if box.attr("value") is None else str(box.attr("value"))

@@ -3,6 +3,7 @@
 import time
 from argparse import Namespace
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -11,8 +12,10 @@ import crawl
 from addons import ChromeFetcher, Page
 from addons._lib.jar import jar_cookie
 from addons._lib.url_parts import origin_of
-from addons.login.form import CONTROLS, PASSWORD, SUBMIT, TEXT, Form
-from addons.login.scripts import CONFINE, PROGRESS, SET_FIELD, SNAPSHOT
+from addons.login.finding import CONTROLS
+from addons.login.form import PASSWORD, Form
+from addons.login.hands import fill_in, press_button
+from addons.login.scripts import CONFINE, PROGRESS, SNAPSHOT
 from addons.login.visitor import (
     Account,
     Attempt,
@@ -39,8 +42,8 @@ class ChromeVisitor:
         self.fetcher = fetcher
         fetcher.loader = partial(self.load_with_cookies, fetcher.loader)
 
-    def visit(self, url: str) -> Page:
-        return self.load(url, lambda page: None)
+    def visit(self, url: str, anonymous: bool = False) -> Page:
+        return self.load(url, lambda page: None, anonymous)
 
     def log_in(self, url: str, account: Account) -> Attempt | None:
         url, _, route = url.partition("#")
@@ -66,7 +69,7 @@ class ChromeVisitor:
             raise result
         return result
 
-    def load(self, url: str, act: Callable[[Page], None]) -> Page:
+    def load(self, url: str, act: Callable[[Page], None], anonymous: bool = False) -> Page:
         """Load a URL in one of the crawl's Chromes, and call `act` while its scripts still run."""
 
         def inspect(page: Page) -> None:
@@ -75,7 +78,7 @@ class ChromeVisitor:
                 act(page)
                 page.end("skip")  # so that it is not read
 
-        page = Page(url)
+        page = Page(url, extras={"anonymous": anonymous})
         page.reader.html_types, page.reader.inspectors = self.reader.html_types, [inspect]
         script.Fetcher.fetch(self.fetcher, page)  # in Chrome, whatever a subclass would choose
         if page.driver and not page.fault:
@@ -94,31 +97,23 @@ class ChromeVisitor:
 
     def submit(self, form: Form, page: Page, account: Account) -> Page:
         driver = page.driver
-        elements = driver.find_elements("css selector", CONTROLS)
-
-        def live(control: Any) -> Any:
-            return elements[int(control.attr("data-index"))]
-
         driver.execute_script(CONFINE)
-        texts = {field.attr("name"): field for field in form.shown(f"{TEXT}, {PASSWORD}")}
-        typing = {form.username(account.fields): account.username, form.password: account.password}
-        for name, value in account.fields.items():
-            if name in texts:
-                typing[texts[name]] = value
-            else:
-                driver.execute_script(SET_FIELD, live(form.password), name, value)
-        for field in form.controls:
-            if field in typing:
-                live(field).clear()
-                live(field).send_keys(typing[field])
+        # A window in the background would tell its fields nothing of the focus.
+        driver.execute_cdp_cmd("Emulation.setFocusEmulationEnabled", {"enabled": True})
+        fill_in(driver, form, account)
         script.Traffic(driver).update()  # discard what came before
-        if (button := form.button(f"{SUBMIT}, button, input[type=button]")) is not None:
-            driver.execute_script("arguments[0].click()", live(button))  # a banner may cover it
-        elif form.element is not None:
-            driver.execute_script("arguments[0].form.requestSubmit()", live(form.password))
-        else:
-            live(form.password).send_keys("\n")
+        self.send(page)
         return self.answer(driver, page.url)
+
+    def send(self, page: Page) -> None:
+        """Look at the form anew: typing may enable or replace its button, after a while."""
+        deadline = time.monotonic() + self.args.timeout
+        while form := form_on(replace(page, body=snapshot(page.driver)), self.args.start_url):
+            if press_button(page.driver, form):
+                return
+            if time.monotonic() > deadline:
+                raise Failure("the form's button stays disabled. Does it need a --field?")
+            time.sleep(0.1)
 
     def answer(self, driver: Any, form_url: str) -> Page:
         """Return what the window shows once it is at rest after the click."""
@@ -153,9 +148,7 @@ class ChromeVisitor:
     # ---- The cookies ----
 
     def share_cookies(self, driver: Any) -> None:
-        found = driver.execute_cdp_cmd("Storage.getCookies", {})["cookies"]
-        self.cookies = [{key: one[key] for key in COOKIE_PARTS if key in one} for one in found]
-        self.given[driver] = self.cookies
+        self.cookies = self.given[driver] = cookies_of(driver)
         for session in self.sessions:
             with session.cookie_lock:
                 for cookie in self.cookies:
@@ -165,7 +158,22 @@ class ChromeVisitor:
         if (cookies := self.cookies) and self.given.get(driver) is not cookies:
             driver.execute_cdp_cmd("Network.setCookies", {"cookies": cookies})
             self.given[driver] = cookies
-        load(driver, page)
+        (load_as_stranger if page.extras.get("anonymous") else load)(driver, page)
+
+
+def load_as_stranger(driver: Any, page: Page) -> None:
+    """It goes past the add-ons' loaders, which would add cookies, or keep the stranger's."""
+    own = cookies_of(driver)
+    driver.execute_cdp_cmd("Network.clearBrowserCookies", {})
+    driver.execute_cdp_cmd("Network.clearBrowserCache", {})
+    script.load(driver, page)
+    driver.execute_cdp_cmd("Network.clearBrowserCookies", {})
+    driver.execute_cdp_cmd("Network.setCookies", {"cookies": own})
+
+
+def cookies_of(driver: Any) -> list[dict[str, Any]]:
+    found = driver.execute_cdp_cmd("Storage.getCookies", {})["cookies"]
+    return [{key: one[key] for key in COOKIE_PARTS if key in one} for one in found]
 
 
 def snapshot(driver: Any) -> bytes:

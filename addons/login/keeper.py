@@ -1,15 +1,23 @@
-"""Logs in, and decides what to do when the login seems to be lost."""
+"""Logs in, and decides what to do when the login seems to be lost.
+
+A page that is turned away is repeated alone. If that happens again on a fresh login, a page that
+worked before tells why: the account may not see it, it ends the login, or logging in is no help.
+"""
 
 import math
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NoReturn
 
 import crawl
 from addons import Page, Postpone
 from addons._lib.logged_in import give_up
+from addons.login.exits import Exits
 from addons.login.signs import Signs
 from addons.login.visitor import Account, Failure, Visitor
+from addons.login.witness import Witness
 
 if TYPE_CHECKING:
     from addons import Run
@@ -22,14 +30,17 @@ class Keeper:
     def __init__(self, run: "Run", visitor: Visitor, account: Account, signs: Signs) -> None:
         self.run, self.args = run, run.options
         self.visitor, self.account, self.signs = visitor, account, signs
-        self.lock = threading.Lock()  # one worker at a time deals with a loss
+        self.witness, self.exits = Witness(visitor, signs), Exits()
+        self.lock = threading.Lock()
         self.logins = 0
         self.message = ""  # what the site said to the last one
+        self.lone_page: Page | None = None  # the one that has the site to itself
         self.closed_until = 0.0  # till then only urgent requests go
-        self.good_url = ""  # of the last page that came through
-        self.refusals = 0  # since then
+        self.refusals = 0  # since a page last came through
         self.has_refused = False  # whether any page stayed closed to this login
         self.has_ended = False
+
+    # ---- Logging in ----
 
     def begin(self) -> None:
         with self.lock:
@@ -47,62 +58,108 @@ class Keeper:
             self.message = attempt.message(self.account)
             if refusal := self.signs.refusal(attempt):
                 self.fail(f"Login failed: {refusal}.", self.message)
+            if attempt.after.hops and attempt.after.status == 200:
+                self.witness.landing_url = attempt.after.url
         elif not self.logins:  # later it means that the site still knows us
             advice = "" if crawl.HAS_BROWSER else " If a script builds it, use a Chrome template."
             self.fail(f"Login failed: --login-url has no form with a password field.{advice}")
         self.logins += 1
         self.has_refused = False
 
+    # ---- After each answer ----
+
     def came_through(self, page: Page) -> None:
-        self.good_url, self.refusals = page.url, 0
+        self.witness.good_urls.append(page.url)
+        self.refusals = 0
 
     def recover(self, page: Page) -> None:
         """Have a page that was turned away start over, or let its error stand, or end the run."""
-        with self.lock:
-            self.check_running()
+        with self.turn_of(page):
+            is_fresh = page.extras.get("renewed") == self.logins or not self.run.visited
             if page.extras.get("login", self.logins) < self.logins:
                 self.repeat(page)  # another worker has logged in since it was asked for
-                return
-            is_fresh = page.extras.get("renewed") == self.logins or not self.good_url
-            if (is_fresh or self.has_refused) and self.is_logged_in():
+            elif (is_fresh or self.has_refused) and self.witness.confirms_login():
                 self.refuse(page)
-            elif is_fresh:
-                problem = f"Logging in did not help: {page.first_url} {page.note}."
-                self.fail(problem, "" if self.good_url else self.message)
-            else:
+            elif not is_fresh:
                 self.renew(page)
+            elif not self.witness.exists():
+                self.refuse(page)  # there is no telling, so the next such page logs in again
+            else:
+                self.reject(page)
 
-    def is_logged_in(self) -> bool:
-        """Ask for a page that came through before."""
-        return not self.signs.loss(self.visitor.visit(self.good_url or self.args.start_url))
+    def renew(self, page: Page) -> None:
+        crawl.warn(f"Logging in again: {page.first_url} {page.note}.")
+        self.log_in()
+        page.extras["renewed"] = self.logins
+        self.repeat(page)
+
+    def repeat(self, page: Page) -> None:
+        page.reset()
+        page.extras |= {"login": self.logins, "urgent": True}
 
     def refuse(self, page: Page) -> None:
         """The page is not for this account. Its error goes to the URL that was linked."""
-        self.has_refused, self.refusals = True, self.refusals + 1
-        if self.refusals >= MAX_REFUSALS:
-            problem = f"Logging in did not help for {MAX_REFUSALS} pages in a row"
-            self.fail(f"{problem}: {page.first_url} {page.note}.")
+        self.count_refusal(page)
+        self.has_refused = True
         status, note = page.hops[0][1] if page.hops else page.status, page.note
         page.reset()
         page.status = status
         page.end("error", f"{note}, though logged in", "login")
 
-    def renew(self, page: Page) -> None:
-        """Log in again while no other request is made: a late answer could undo the cookie."""
-        crawl.warn(f"Logging in again: {page.first_url} {page.note}.")
-        self.closed_until = math.inf
-        while self.run.in_flight:
-            self.check_running()
-            time.sleep(NAP)
+    def reject(self, page: Page) -> None:
+        """A fresh login is gone. The page is to blame only if another login holds without it."""
+        problem = f"Logging in did not help: {page.first_url} {page.note}."
+        if not self.run.visited:  # it never worked, and a site may count failed tries
+            self.fail(problem, self.message)
+        self.count_refusal(page)
         self.log_in()
-        self.repeat(page)
-        # It goes first and alone, so that its answer shows whether the login has helped.
-        page.extras |= {"urgent": True, "renewed": self.logins}
-        self.closed_until = self.run.clock() + self.run.gap(page) + self.args.timeout
+        if not self.witness.confirms_login():
+            self.fail(problem)
+        crawl.warn(f"Rejected {page.first_url}: it ends the login.")
+        self.exits.add(page.first_url)
+        page.reset()  # the rules are asked anew before it would be repeated
 
-    def repeat(self, page: Page) -> None:
-        page.reset()
-        page.extras["login"] = self.logins
+    def count_refusal(self, page: Page) -> None:
+        self.refusals += 1
+        if self.refusals >= MAX_REFUSALS:
+            problem = f"Logging in did not help for {MAX_REFUSALS} pages in a row"
+            self.fail(f"{problem}: {page.first_url} {page.note}.")
+
+    # ---- Having the site to oneself ----
+
+    @contextmanager
+    def turn_of(self, page: Page) -> Iterator[None]:
+        """Keep all other requests back: one might undo the cookie, or end the login itself.
+
+        If the page is to be repeated, its turn lasts until end_turn().
+        """
+        while not self.take_turn(page):
+            self.nap()
+        page.extras.pop("urgent", None)
+        try:
+            self.check_running()
+            while self.run.in_flight:
+                self.nap()
+            yield
+        finally:
+            time_for_it = self.run.gap(page) + self.args.timeout
+            self.closed_until = self.run.clock() + time_for_it if "urgent" in page.extras else 0
+
+    def take_turn(self, page: Page) -> bool:
+        with self.lock:
+            if self.lone_page is page or self.run.clock() >= self.closed_until:
+                self.lone_page, self.closed_until = page, math.inf
+            return self.lone_page is page
+
+    def end_turn(self, page: Page) -> None:
+        if page.extras.pop("urgent", False) and self.lone_page is page:
+            self.closed_until = 0
+
+    def nap(self) -> None:
+        self.check_running()
+        time.sleep(NAP)
+
+    # ---- Ending ----
 
     def check_running(self) -> None:
         if self.run.stopped or self.has_ended:

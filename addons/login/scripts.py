@@ -1,18 +1,42 @@
 """The JavaScript that logging in runs in Chrome."""
 
-# Returns the page's HTML, with what is invisible marked as hidden and the controls numbered.
-SNAPSHOT = """
+# Returns the page's HTML as it is laid out, shadow roots included. What is invisible is marked as
+# hidden, and each control names its form and its place in window.__controls.
+SNAPSHOT = r"""
     if (location.protocol == "chrome-error:") return "";
-    const page = document.implementation.createHTMLDocument();
-    const copy = page.importNode(document.documentElement, true);
-    const twins = copy.querySelectorAll("body *");
-    document.querySelectorAll("body *").forEach((element, index) => {
-        const style = getComputedStyle(element);
-        twins[index].toggleAttribute("hidden", style.display != "contents"
-            && !element.checkVisibility({visibilityProperty: true}));
-    });
-    copy.querySelectorAll(arguments[0]).forEach((twin, index) => twin.dataset.index = index);
-    return copy.outerHTML.toWellFormed();
+    const page = document.implementation.createHTMLDocument(), formIds = new Map();
+    const controls = window.__controls = [];
+    const LOOKS = ["opacity", "width", "height", "overflow-y", "position", "left"];
+    const idOf = form => formIds.get(form) ?? formIds.set(form, `form${formIds.size}`).get(form);
+    const childrenOf = node => node instanceof HTMLSlotElement && node.assignedNodes().length
+        ? node.assignedNodes() : (node.shadowRoot ?? node).childNodes;
+    const isOffPage = ({right, bottom}) => right + scrollX <= 0 || bottom + scrollY <= 0;
+    const isClipped = style => /^rect\(([01]px,? ?){4}\)/.test(style.clip)
+        || /^inset\((50|100)%/.test(style.clipPath) || /^matrix\(0, 0,/.test(style.transform);
+
+    const copy = (node, formAround) => {
+        const twin = page.importNode(node), controlsBefore = controls.length;
+        if (!(node instanceof Element)) return twin;
+        if (node instanceof HTMLFormElement) twin.setAttribute("id", idOf(formAround = node));
+        const isControl = node.matches(arguments[0]), style = getComputedStyle(node);
+        if (isControl) {
+            // A component's own field has no form. It stands for the one around the component.
+            const form = node.form ?? (node.getRootNode() instanceof ShadowRoot && formAround);
+            twin.setAttribute("form", form ? idOf(form) : "");
+            twin.dataset.index = controls.push(node) - 1;
+        }
+        if (!node.matches("script, style, noscript"))
+            for (const child of childrenOf(node)) twin.appendChild(copy(child, formAround));
+        twin.toggleAttribute("hidden", style.display != "contents"
+            && !node.checkVisibility({visibilityProperty: true}));
+        if (controls.length > controlsBefore) {  // Python judges the other ways to hide a control
+            const isGone = isClipped(style) || isControl && isOffPage(node.getBoundingClientRect());
+            const looks = LOOKS.map(name => `${name}: ${style.getPropertyValue(name)}`).join(";");
+            twin.setAttribute("style", isGone ? "opacity: 0" : looks);
+        }
+        return twin;
+    };
+    return copy(document.documentElement).outerHTML.toWellFormed();
 """
 
 # A script could send the password anywhere. Under this policy Chrome keeps it on the host.
@@ -26,20 +50,28 @@ CONFINE = """
     });
 """
 
-# Sets a field that cannot be typed in, or adds it to the form.
-SET_FIELD = """
-    const [password, name, value] = arguments, form = password.form ?? document.body;
-    const named = [...document.getElementsByName(name)].filter(one => one.form == password.form);
-    const box = named.find(one => /checkbox|radio/.test(one.type) && one.value == value);
-    if (box) return box.checked || box.click();
-    const field = named.find(one => !/checkbox|radio/.test(one.type))
-        ?? form.appendChild(Object.assign(document.createElement("input"), {type: "hidden", name}));
-    field.value = value;
-    field.dispatchEvent(new Event("change", {bubbles: true}));
+# Sets a control that cannot be typed in.
+SET_CONTROL = """
+    const [control, value] = arguments;
+    if (/checkbox|radio/.test(control.type)) return control.checked || control.click();
+    Object.assign(control, {value, disabled: false});
+    for (const kind of ["input", "change"]) control.dispatchEvent(new Event(kind, {bubbles: true}));
 """
+
+# Takes the ticks off the boxes that --field names, and adds the fields that the form lacks.
+PREPARE_FIELDS = """
+    const [password, boxes, missing] = arguments;
+    for (const box of boxes) box.checked = false;
+    for (const [name, value] of missing) (password.form ?? document.body)
+        .appendChild(Object.assign(document.createElement("input"), {type: "hidden", name, value}));
+"""
+
+IS_USABLE = 'return !arguments[0].matches(":disabled, [readonly], [aria-disabled=true]")'
 
 # Returns whether the page is still at work, and whether it still asks for a password.
 PROGRESS = """
     const isShown = field => field.checkVisibility({visibilityProperty: true});
-    return [window.__crawler?.busy(), [...document.querySelectorAll(arguments[0])].some(isShown)];
+    const asks = root => [...root.querySelectorAll(arguments[0])].some(isShown)
+        || [...root.querySelectorAll("*")].some(one => one.shadowRoot && asks(one.shadowRoot));
+    return [window.__crawler?.busy(), asks(document)];
 """

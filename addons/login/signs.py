@@ -5,11 +5,12 @@ from contextlib import suppress
 from urllib.parse import parse_qsl
 
 from addons import Page
-from addons._lib.logged_in import has_html, lacks
+from addons._lib.logged_in import has_html, html_of, lacks
 from addons._lib.redirects import redirect_target
-from addons.login.form import PASSWORD, password_forms
+from addons.login.finding import password_forms
+from addons.login.form import PASSWORD, Form
 from addons.login.in_chrome import snapshot
-from addons.login.visitor import Attempt, tree_of
+from addons.login.visitor import Attempt
 
 PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
 TO_THE_FORM = "was sent to the login form"
@@ -19,11 +20,13 @@ class Signs:
     def __init__(self, css: str | None, start_url: str) -> None:
         self.css, self.start_url = css, start_url
         self.signature: frozenset[str] = frozenset()
+        self.veils = 0
         self.login_page = ""  # the form's URL, unless ordinary pages are shown there too
 
     def learn(self, attempt: Attempt) -> None:
         """Note what the form looks like, and where it is."""
-        self.signature, self.login_page = attempt.form.signature, attempt.before.url
+        self.signature, self.veils = attempt.form.signature, attempt.form.veils
+        self.login_page = attempt.before.url
         leads_back = attempt.after.hops and self.is_login_page(attempt.after.url)
         if leads_back or self.is_login_page(self.start_url):
             self.login_page = ""
@@ -39,7 +42,7 @@ class Signs:
         if after.status >= 400 and not (after.hops and after.status == 404):
             return f"HTTP {after.status}"
         # The form may have grown a field, such as for a captcha.
-        forms = password_forms(tree_of(after))
+        forms = self.shown_forms(after)
         if any(len(one.shown(PASSWORD)) == 1 and one.signature >= self.signature for one in forms):
             return "the form came back" + (f", and {after.note}" if after.note else "")
         return ""
@@ -63,7 +66,11 @@ class Signs:
         if page.driver:  # there we can tell whether it is visible
             with suppress(Exception):  # a stuck page must not end the run
                 page = Page(page.url, body=snapshot(page.driver), encoding="utf-8")
-        return any(form.signature == self.signature for form in password_forms(tree_of(page)))
+        return any(form.signature == self.signature for form in self.shown_forms(page))
+
+    def shown_forms(self, page: Page) -> list[Form]:
+        """Members may get the form too, tucked away in a dialog."""
+        return [form for form in password_forms(html_of(page)) if form.veils <= self.veils]
 
     def is_login_page(self, url: str) -> bool:
         """`?route=account/login` is part of that page's name. `?next=/shop/` is not."""

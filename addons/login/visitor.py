@@ -5,8 +5,9 @@ from typing import Any, Protocol
 
 import crawl
 from addons import Page
-from addons._lib.logged_in import html_of, parse
-from addons.login.form import Form, password_forms
+from addons._lib.logged_in import html_of
+from addons.login.finding import parse, password_forms
+from addons.login.form import Form
 
 MAX_MESSAGE = 300  # characters
 ALERTS = "[role=alert], [class*=error i], [id*=error i], [class*=alert i], [class*=invalid i]"
@@ -51,8 +52,8 @@ class Attempt:
 class Visitor(Protocol):
     """Makes the login's own requests. No line is printed for them, and nothing is stored."""
 
-    def visit(self, url: str) -> Page:
-        """Return the answer for a URL, after redirects and not yet read."""
+    def visit(self, url: str, anonymous: bool = False) -> Page:
+        """Return the answer for a URL, after redirects and not yet read. Or a stranger's."""
 
     def log_in(self, url: str, account: Account) -> Attempt | None:
         """Submit the form at a URL, once. Return None if the page has no such form."""
@@ -70,12 +71,17 @@ def lines_of(tree: Any, css: str) -> list[str]:
 
 def form_on(page: Page, start_url: str) -> Form | None:
     """Return the login form of the page at --login-url, if it is safe to fill in."""
-    form = next(iter(password_forms(tree_of(page))), None)
+    form = next(iter(password_forms(html_of(page))), None)
     if not form or why_unsafe(page.url, start_url):
         check_arrival(page, start_url)
-    elif objection := why_unsafe(target_of(form, page), page.url):
-        raise Failure(f"the form would send the password {objection}")
+    else:
+        check_target(form, page)
     return form
+
+
+def check_target(form: Form, page: Page) -> None:
+    if objection := why_unsafe(target_of(form, page), page.url):
+        raise Failure(f"the form would send the password {objection}")
 
 
 def check_arrival(page: Page, start_url: str) -> None:

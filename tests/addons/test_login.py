@@ -28,6 +28,8 @@ class Club:
         self.form, self.lifetime, self.password = form, lifetime, PASSWORD
         self.sessions = {}  # how many more pages each may see
         self.posts, self.served, self.closed = [], [], set()
+        self.public, self.landing = set(), "/"
+        self.exits = {}  # the paths that end a session, and their answers
         self.turn_away = redirect("/login?next=/", Set_Cookie="id=stranger; Path=/")
         self.refusal = lambda form: reply(f"<p class=error>No such member.</p>{form}")
         self.later = None  # the answer to every login but the first
@@ -43,6 +45,11 @@ class Club:
             elif handler.path.startswith("/login"):
                 token = secrets.token_hex()
                 answer = reply(self.form.replace("TOKEN", token), Set_Cookie=f"csrf={token}")
+            elif handler.path in self.public:
+                answer = reply(self.pages[handler.path])
+            elif handler.path.partition("?")[0] in self.exits:
+                self.sessions.pop(cookies.get("id"), None)
+                answer = self.exits[handler.path.partition("?")[0]]
             elif self.sessions.get(cookies.get("id"), 0) > 0 and handler.path not in self.closed:
                 self.sessions[cookies["id"]] -= 1
                 self.served.append(handler.path)
@@ -61,7 +68,11 @@ class Club:
         if self.later and len(self.posts) > 1:
             return self.later
         self.sessions[session := secrets.token_hex()] = self.lifetime
-        return redirect("/", Set_Cookie=f"id={session}; Path=/; HttpOnly")
+        return redirect(self.landing, Set_Cookie=f"id={session}; Path=/; HttpOnly")
+
+    def link_everywhere(self, *hrefs):
+        for path, html in self.pages.items():
+            self.pages[path] = links(*(href.format(path) for href in hrefs)) + html
 
     def close_pages(self, *paths):
         self.closed |= set(paths)
@@ -130,7 +141,7 @@ def test_the_form_is_sent_in_its_pages_encoding(crawl, serve):
 
     form = reply(f"<form method=post action=in>{FIELDS}", type="text/html; charset=latin1")
     crawl(serve({"/login": form, "/in": accept, "/": ""}), *FLAGS, env={"CRAWL_PASSWORD": "ü"})
-    assert bodies == [b"pass=%FC&user=me"]
+    assert bodies == [b"user=me&pass=%FC"]
 
 
 SCRIPTED = """<div id=app></div><script>
@@ -376,7 +387,9 @@ def test_if_logging_in_does_not_help_the_rest_is_pending(crawl, serve):
     club = Club(serve, 30, lifetime=5)
     club.later = reply("Welcome.")  # with no session
     run = crawl(club, *FLAGS, "--with=resume", env=ENV, code=1)
-    assert "Logging in did not help" in run.err and len(club.posts) == 2
+    # The third login shows that it was not the page that ended the second.
+    assert "Logging in did not help" in run.err and len(club.posts) == 3
+    assert "Rejected" not in run.err
     assert run.summary["Pending"].endswith("(not logged in)") and run.summary["Errors"] == "0"
 
     club.later, club.lifetime = None, 99
@@ -399,3 +412,57 @@ def test_a_second_login_that_fails_is_the_last(crawl, serve):
     run = crawl(club, *FLAGS, env=ENV, code=1)
     assert run.err.endswith("The site says: No such member.\n") and len(club.posts) == 2
     assert run.summary["Errors"] == "0" and "Pending" in run.summary
+
+
+def test_a_form_that_members_get_tucked_away_is_no_sign(crawl, serve):
+    club = Club(serve)
+    club.pages["/p0"] = f"<style>.modal {{display: none}}</style><div class=modal>{FORM}"
+    assert len(crawl(club, *FLAGS, env=ENV).visits) == 4 and len(club.posts) == 1
+
+
+# ---- Links that end the login ----
+
+
+@on(*HTTP, "selenium-threaded")
+def test_links_that_end_the_login_are_rejected(crawl, serve):
+    club = Club(serve, 3 if crawl.chrome else 30)
+    club.exits = {"/konto/abmelden": redirect("/login"), "/session/end": redirect("/")}
+    club.link_everywhere("/konto/abmelden", *([] if crawl.chrome else ["/session/end?next={}"]))
+    run = crawl(club, *FLAGS, env=ENV)
+    assert run.visits == sorted(club.pages) and run.summary["Errors"] == "0"
+    assert f"Rejected {club.url}/konto/abmelden: it ends the login." in run.err
+    assert run.err.count("it ends the login") <= 4 and len(club.posts) < 15
+
+
+def test_a_resumed_crawl_finds_such_a_link_and_remembers_it(crawl, serve):
+    club = Club(serve, 12)
+    club.exits = {"/adieu": redirect("/login")}
+    club.link_everywhere("/adieu")
+    flags = [*FLAGS, "--with=resume"]
+    crawl(club, *flags, "--max-pages=1", env=ENV)
+    assert "it ends the login" in crawl(club, *flags, "--max-pages=6", env=ENV).err
+
+    club.site.log.clear(), club.posts.clear()
+    run = crawl(club, *flags, env=ENV)
+    assert run.summary["Rejected"] == "1 (ends the login 1)" and run.summary["Visited"] == "13"
+    assert "/adieu" not in club.site.paths and len(club.posts) == 1
+
+
+@on("threadpool", "selenium")
+def test_public_pages_do_not_hide_that_the_login_has_ended(crawl, serve):
+    club = Club(serve, 3)
+    club.pages["/"] = links("/p0", "/adieu", "/p1", "/p2")
+    club.public, club.landing, club.exits = {"/", "/p0"}, "/p2", {"/adieu": redirect("/login")}
+    run = crawl(club, *FLAGS, *crawl.workers(1), env=ENV)
+    assert run.outcomes == dict.fromkeys(club.pages, "visit")
+    assert run.summary["Rejected"] == "1 (ends the login 1)"
+
+
+@on(*HTTP)
+@pytest.mark.parametrize("lifetime", [2, 99])
+def test_the_page_that_finds_the_login_lost_is_not_blamed(crawl, serve, lifetime):
+    club = Club(serve, 12, lifetime=lifetime)  # the first of two goes to the landing page
+    club.exits = {"/adieu": reply("Goodbye.")}
+    club.link_everywhere("/adieu")
+    run = crawl(club, *FLAGS, env=ENV)
+    assert run.outcomes == dict.fromkeys([*club.pages, "/adieu"], "visit")

@@ -1,0 +1,31 @@
+"""Finds out whether the crawl is logged in, by asking for a page that only members get."""
+
+from collections import deque
+
+from addons.login.signs import Signs
+from addons.login.visitor import Visitor
+
+
+class Witness:
+    def __init__(self, visitor: Visitor, signs: Signs) -> None:
+        self.visitor, self.signs = visitor, signs
+        self.landing_url = ""  # where logging in led
+        self.good_urls: deque[str] = deque(maxlen=3)  # of the last pages that came through
+        self.public_urls: set[str] = set()
+        self.url = ""  # the witness, once it is found
+
+    def exists(self) -> bool:
+        """Look for a page that turns strangers away. A public one would prove nothing."""
+        if not self.url:
+            urls = [self.signs.start_url, self.landing_url, *self.good_urls.copy()]
+            self.url = next(filter(self.is_private, filter(None, urls)), "")
+        return bool(self.url)
+
+    def is_private(self, url: str) -> bool:
+        if url not in self.public_urls and self.signs.loss(self.visitor.visit(url, anonymous=True)):
+            return True
+        self.public_urls.add(url)
+        return False
+
+    def confirms_login(self) -> bool:
+        return self.exists() and not self.signs.loss(self.visitor.visit(self.url))
