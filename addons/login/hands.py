@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from addons.login.form import BOX, FIELD, SUBMIT, Form
-from addons.login.scripts import IS_USABLE, PREPARE_FIELDS, SET_CONTROL
+from addons.login.scripts import PREPARE_FIELDS, PRESS, SET_CONTROL, TAKES_KEYS
 from addons.login.visitor import Account
 
 UNLOCK_SECONDS = 2.0  # for a field that is read-only until it has the focus
@@ -35,21 +35,19 @@ def unlock(driver: Any, field: Any) -> bool:
     """Click into a field. Return whether it then takes keys."""
     driver.execute_script("arguments[0].focus(); arguments[0].click()", field)
     deadline = time.monotonic() + UNLOCK_SECONDS
-    while (
-        not (is_usable := driver.execute_script(IS_USABLE, field)) and time.monotonic() < deadline
-    ):
+    while not driver.execute_script(TAKES_KEYS, field):
+        if time.monotonic() > deadline:
+            return False
         time.sleep(0.05)
-    return bool(is_usable)
+    return True
 
 
 def press_button(driver: Any, form: Form) -> bool:
-    """Send the form. Return False if its button is disabled."""
-    password = live(driver, form.password)
+    """Send the form. Return False if its button is disabled, or gone."""
     if (button := form.button(f"{SUBMIT}, button, input[type=button]")) is not None:
-        if not driver.execute_script(IS_USABLE, element := live(driver, button)):
-            return False
-        driver.execute_script("arguments[0].click()", element)  # a banner may cover it
-    elif driver.execute_script("return !!arguments[0].form", password):
+        return bool(driver.execute_script(PRESS, button.attr("data-index")))
+    password = live(driver, form.password)
+    if driver.execute_script("return !!arguments[0].form", password):
         driver.execute_script("arguments[0].form.requestSubmit()", password)
     else:
         password.send_keys("\n")

@@ -66,7 +66,15 @@ PREPARE_FIELDS = """
         .appendChild(Object.assign(document.createElement("input"), {type: "hidden", name, value}));
 """
 
-IS_USABLE = 'return !arguments[0].matches(":disabled, [readonly], [aria-disabled=true]")'
+# Takes the button's number, since the page may have replaced it. Returns whether it could click.
+PRESS = """
+    const button = __controls[arguments[0]];
+    const isUsable = button.isConnected && !button.matches(":disabled, [aria-disabled=true]");
+    if (isUsable) button.click();  // not with the mouse: a banner may cover it
+    return isUsable;
+"""
+
+TAKES_KEYS = 'return !arguments[0].matches(":disabled, [readonly]")'
 
 # Returns whether the page is still at work, and whether it still asks for a password.
 PROGRESS = """
