@@ -1,5 +1,6 @@
 site_name: Crawler templates
 site_description: Four web crawlers in Python to copy and edit
+dev_addr: 127.0.0.1:8100  # the demo site has 8000 and 8001
 
 theme:
   name: material

@@ -134,7 +134,7 @@ class Addon:
         """End the run, also after Ctrl-C or a failure."""
 
 
-@dataclass
+@dataclass(repr=False)
 class Download(Page):
     """A request of an add-on's own. Its outcome is "visit" for any 2xx, and it is never read."""
 

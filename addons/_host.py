@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import crawl
@@ -10,15 +11,18 @@ import crawl
 BOUND_TO = crawl, crawl.CrawlState, crawl.Fetcher, crawl.Page  # the add-ons subclass these
 
 
-def load(names: list[str], parser: argparse.ArgumentParser) -> Any:
-    """Return the host for the script that is now `sys.modules["crawl"]`."""
+def load(names: list[str], parser: argparse.ArgumentParser, flags: Sequence[str] = ()) -> Any:
+    """Return the host for the script that is now `sys.modules["crawl"]`.
+
+    It has the named add-ons, and those that the command line's flags belong to.
+    """
     script = sys.modules["crawl"]
     if (script, script.CrawlState, script.Fetcher, script.Page) != BOUND_TO:
         # The add-ons have served another script in this process, or this one before a patch.
         for name in [name for name in sys.modules if name.partition(".")[0] == "addons"]:
             del sys.modules[name]
-        return importlib.import_module("addons._host").load(names, parser)
-    return importlib.import_module("addons._core.host").Host(names, parser)
+        return importlib.import_module("addons._host").load(names, parser, flags)
+    return importlib.import_module("addons._core.host").Host(names, parser, flags)
 
 
 def Host(names: list[str], parser: argparse.ArgumentParser) -> Any:

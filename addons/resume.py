@@ -9,12 +9,16 @@ from pathlib import Path
 
 import crawl
 from addons import Addon, Facts
+from addons._lib.flags import Usual
 
 
 class Resume(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add, default = parser.add_argument, "crawl.db"
-        add("--state", dest="state_file", type=Path, default=default, metavar="FILE", help=default)
+        add = parser.add_argument
+        add(
+            "--state", dest="state_file", type=Path, default=Usual("crawl.db"), metavar="FILE",
+            help="where to keep the crawl (crawl.db)",
+        )  # fmt: skip
         add("--retry-failed", action="store_true", help="queue the failed URLs again")
         add("--fresh", action="store_true", help="forget the stored crawl and start over")
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import crawl
 from addons import Addon, ChromeFetcher, Facts, Page, UsageError
-from addons._lib.flags import pattern, words
+from addons._lib.flags import add_unless_taken, pattern, words
 from addons._lib.url_parts import segments_of
 
 
@@ -20,6 +20,10 @@ class Scope(Addon):
 
     def options(self, parser: ArgumentParser) -> None:
         parser.add_argument("--subdomains", action="store_true", help="crawl the host's subdomains")
+        add_unless_taken(
+            parser, "--host", dest="further_hosts", action="append", default=[], type=host_named,
+            metavar="HOST[:PORT]", help="crawl this host too; '*' for any, with --only-listed",
+        )  # fmt: skip
         repeatable: list[tuple[str, Any, str, str]] = [
             (
                 "--host",
@@ -40,7 +44,7 @@ class Scope(Addon):
 
     @cached_property
     def hosts(self) -> dict[str, None]:
-        return dict.fromkeys(self.args.host)
+        return dict.fromkeys(self.args.further_hosts)
 
     @property
     def declared_facts(self) -> Facts:

@@ -1,5 +1,7 @@
 """Which add-on each flag belongs to. It is a list, since an add-on may be unable to load."""
 
+from collections.abc import Iterable
+
 FLAGS = {
     "access": "--auth --header --cookies --proxy --ca-file --logged-in --follow-actions",
     "budget": "--max-requests --max-time",
@@ -24,10 +26,19 @@ FLAGS = {
 }
 
 
+def owners_of(flag: str) -> list[str]:
+    return [name for name, own in FLAGS.items() if flag in own.split()]
+
+
+def sole_owners(flags: Iterable[str]) -> list[str]:
+    """Return the add-ons that these flags load. One that several share loads none."""
+    return [owners[0] for owners in map(owners_of, flags) if len(owners) == 1]
+
+
 def missing_addons(flags: list[str]) -> str:
     """Return what to add to a command line that has these unknown flags, or ""."""
     advice = []
     for flag in dict.fromkeys(flags):
-        if owners := [f"--with {name}" for name, own in FLAGS.items() if flag in own.split()]:
+        if owners := [f"--with {name}" for name in owners_of(flag)]:
             advice.append(f"{flag} needs {' or '.join(owners)}")
     return "; ".join(advice)

@@ -3,20 +3,23 @@
 import importlib
 import importlib.util
 import pkgutil
+import re
 import sys
+from collections.abc import Container
 from pathlib import Path
 from types import ModuleType
 
 from addons import Addon, UsageError
+from addons._core.catalogue import BUNDLES, SHIPPED
 from addons._core.hooks import fail
 
 FOLDER = Path(__file__).resolve().parent.parent
-BUNDLES = {"polite": ["robots", "throttle", "retry"]}
+NEW_NAMES = ["audit"]  # a user may have had a file of such a name in this folder first
 PIP_NAMES = dict.fromkeys(["cloudpickle", "dask", "distributed"], '"dask[distributed]"')
 
 
-def load_addons(named: list[str]) -> dict[str, Addon]:
-    """Return an instance of each add-on that the values of --with name."""
+def load_addons(named: list[str], taken: Container[str] = ()) -> dict[str, Addon]:
+    """Return an instance of each add-on that the values of --with name, by a label of its own."""
     words = [word.strip() for words in named for word in words.split(",") if word.strip()]
     names = dict.fromkeys(name for word in words for name in BUNDLES.get(word, [own_name(word)]))
     addons: dict[str, Addon] = {}
@@ -24,7 +27,7 @@ def load_addons(named: list[str]) -> dict[str, Addon]:
         label = Path(name).stem
         try:
             for addon in addons_in(import_addon(name)):
-                while label in addons:
+                while label in addons or label in taken:
                     label += "+"
                 addons[label] = addon
         except UsageError:
@@ -42,6 +45,10 @@ def catalogue() -> list[str]:
     return [found.name for found in pkgutil.iter_modules([str(FOLDER)]) if found.name[0] != "_"]
 
 
+def is_shipped(addon: Addon) -> bool:
+    return type(addon).__module__.removeprefix("addons.") in SHIPPED
+
+
 def own_name(word: str) -> str:
     """Turn `addons/NAME.py` into NAME, even if that add-on is a package."""
     path = Path(word)
@@ -52,6 +59,8 @@ def own_name(word: str) -> str:
 def import_addon(name: str) -> ModuleType:
     if name.endswith(".py"):
         return import_file(Path(name))
+    if name in NEW_NAMES and (FOLDER / f"{name}.py").is_file():
+        return import_file(FOLDER / f"{name}.py")
     if name not in catalogue():
         known = ", ".join(sorted([*BUNDLES, *catalogue()]))
         raise UsageError(f"no add-on {name!r}: give a .py file, or one of {known}")
@@ -59,10 +68,10 @@ def import_addon(name: str) -> ModuleType:
 
 
 def import_file(path: Path) -> ModuleType:
-    if path.resolve().parent == FOLDER and path.stem in catalogue():
+    if path.resolve().parent == FOLDER and path.stem in {*catalogue()} - {*NEW_NAMES}:
         return importlib.import_module(f"addons.{path.stem}")
     # The prefix keeps a file such as html.py from hiding the module of that name.
-    spec = importlib.util.spec_from_file_location(f"addon_{path.stem}", path)
+    spec = importlib.util.spec_from_file_location("addon_" + re.sub(r"\W", "_", path.stem), path)
     if not (path.is_file() and spec and spec.loader):
         raise UsageError(f"no add-on file {path}")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
@@ -75,6 +84,21 @@ def addons_in(module: ModuleType) -> list[Addon]:
     own = [
         kind for kind in classes if issubclass(kind, Addon) and kind.__module__ == module.__name__
     ]
-    if not own:
-        raise UsageError(f"{module.__file__} defines no subclass of addons.Addon")
-    return [kind() for kind in own]
+    if not (own or callable(getattr(module, "scrape", None))):
+        raise UsageError(f"{module.__file__} defines no subclass of addons.Addon, and no scrape()")
+    return [kind() for kind in own or [scraper_for(module)]]
+
+
+def scraper_for(module: ModuleType) -> type[Addon]:
+    """Return an add-on that puts a file's scrape() in the place of the script's."""
+
+    class Scraper(Addon):
+        __module__ = module.__name__  # by which a cluster's workers get the file
+
+        def setup(self) -> None:
+            self.run.replace("scrape", self)
+
+        def equip(self, fetcher: object) -> None:
+            self.reader.scrape = module.scrape
+
+    return Scraper

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
@@ -105,10 +106,10 @@ class Run(crawl.CrawlState):
             self.store.put("revisits", url, depth)
 
     def replace(self, part: str, replacement: Any) -> None:
-        """Supply a part that only one add-on can: "fetcher" or "order"."""
+        """Supply a part that only one add-on can: "fetcher", "order" or "scrape"."""
         if part in self.parts:
             rivals = (
-                rival.__module__.removeprefix("addons.").partition(".")[0]
+                re.sub(r"^addons\.|^addon_|\..*", "", rival.__module__)
                 for rival in (self.parts[part], replacement)
             )
             raise UsageError(f"add-ons {' and '.join(rivals)} both replace the {part}")

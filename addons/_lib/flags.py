@@ -3,13 +3,37 @@
 import re
 from argparse import ArgumentError, ArgumentParser, ArgumentTypeError
 from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Usual:
+    """The default of a flag for a place to write to. The host turns it into a Path."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return self.name
+
+    def path(self, into: Path | None) -> Path:
+        """The folder of --into takes the place of `output`, and holds the rest too."""
+        return into / self.name.removeprefix("output").lstrip("/") if into else Path(self.name)
 
 
 def add_shared(parser: ArgumentParser, flag: str, **details: Any) -> None:
     """Add a flag that several add-ons offer, unless another has added it already."""
     with suppress(ArgumentError):
         parser.add_argument(flag, **details)
+
+
+def add_unless_taken(parser: ArgumentParser, flag: str, dest: str, **details: Any) -> None:
+    """Add a flag that came after version 1.1, unless the user's own code has one of that name."""
+    try:
+        parser.add_argument(flag, dest=dest, **details)
+    except ArgumentError:
+        parser.set_defaults(**{dest: details.get("default")})
 
 
 def pattern(text: str) -> re.Pattern[str]:

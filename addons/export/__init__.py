@@ -16,6 +16,7 @@ from typing import Any
 import crawl
 from addons import Addon, Facts, UsageError
 from addons._lib.cells import for_spreadsheets
+from addons._lib.flags import Usual
 from addons._lib.whole_files import FileSet, check_writable, sole_use
 from addons.export.ownership import BEGINNINGS, FIRST_COLUMNS, PAGE_COLUMNS, is_foreign
 from addons.export.redirects import REDIRECT_COLUMNS, redirect_rows
@@ -25,8 +26,8 @@ LINK_COLUMNS = ["source", "target", "relation"]
 
 class Export(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("--output", type=Path, default="output", metavar="DIR", help="(output)")
+        add, text = parser.add_argument, "where to write the exports (output)"
+        add("--output", type=Path, default=Usual("output"), metavar="DIR", help=text)
         add("--raw-csv", action="store_true", help="no apostrophes and no cut cells, for pandas")
 
     @property

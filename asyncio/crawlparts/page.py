@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bs4 import BeautifulSoup
 
 
-@dataclass
+@dataclass(repr=False)
 class Page:
     """A claimed URL and what came of it."""
 
@@ -44,16 +44,20 @@ class Page:
     location: str = ""  # in a browser, the address bar, which scripts can change
     request_headers: dict[str, str] = field(default_factory=dict)  # for the next request only
     extras: dict[str, Any] = field(default_factory=dict)  # what add-ons note about it
-    reader: Reader = field(default_factory=lambda: Reader(), repr=False, compare=False)
+    reader: Reader = field(default_factory=lambda: Reader(), compare=False)
     lost_links: bool = False  # whether scrape() has removed any
     has_stayed: bool = False  # whether it ended on a redirect that could not be followed
-    posts: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)  # like `enqueued`
+    posts: dict[str, dict[str, Any]] = field(default_factory=dict)  # like `enqueued`
     mark: str = ""  # what its key has after the URL, if post() asked for it
-    posted: Post | None = field(default=None, repr=False)  # then this is what is sent
+    posted: Post | None = None  # then this is what is sent
 
     def __post_init__(self) -> None:
         if (url := url_of(self.url)) != self.url:  # it was given a key
             self.url, self.mark = url, self.url.removeprefix(url)
+
+    def __repr__(self) -> str:
+        url = self.url if len(self.url) < 100 else f"{self.url[:99]}…"
+        return f"<{type(self).__name__} {self.outcome or 'pending'} {self.status} {url}>"
 
     def enqueue(self, href: str, /, **meta: Any) -> None:
         """Follow this link too. Its page will find the keywords in page.meta."""

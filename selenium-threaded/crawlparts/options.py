@@ -4,15 +4,16 @@ import argparse
 import re
 import sys
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import Any, NoReturn
 
-from .addon_host import addons_entry, load_addons
+from .addon_host import addons_entry, load_addons, where_to_copy
 from .script import script
 from .urls import ROUTE, resolve
 
 
 def parse_options(arguments: list[str] | None = None) -> tuple[argparse.Namespace, Any]:
-    """Return the options, and the add-on host if any add-on is named.
+    """Return the options, and the add-on host if they ask for any add-on.
 
     It reads the command line, and exits if that is wrong. Given `arguments`, it raises instead.
     """
@@ -20,7 +21,7 @@ def parse_options(arguments: list[str] | None = None) -> tuple[argparse.Namespac
     early = make_parser(add_help=False, allow_abbrev=False)
     early.add_argument(
         "--with", dest="addons", action="append", default=[*script.ADDONS], metavar="NAME[,NAME]",
-        help="load add-ons, by name or by path",
+        help="load add-ons by name, or a .py file with an add-on or with a scrape() of yours",
     )  # fmt: skip
     about = (script.__doc__ or "").partition("\n")[0]
     parser = make_parser(
@@ -28,7 +29,7 @@ def parse_options(arguments: list[str] | None = None) -> tuple[argparse.Namespac
     )
     script.add_flags(parser)
     names = early.parse_known_args(arguments)[0].addons
-    host = load_addons(names, parser) if names else None
+    host = load_addons(names, parser, flags_in(sys.argv[1:] if arguments is None else arguments))
 
     options, unknown = parser.parse_known_args(arguments)
     try:
@@ -36,6 +37,12 @@ def parse_options(arguments: list[str] | None = None) -> tuple[argparse.Namespac
     except ValueError as error:
         parser.error(str(error))
     return options, host
+
+
+def flags_in(words: list[str]) -> list[str]:
+    """Return the flags of a command line without their values, which may be passwords."""
+    before_the_end = takewhile(lambda word: word != "--", words)
+    return [word.partition("=")[0] for word in before_the_end if word.startswith("-")]
 
 
 class RaisingParser(argparse.ArgumentParser):
@@ -55,9 +62,10 @@ def as_arguments(flags: dict[str, Any]) -> Iterator[str]:
 def check_options(options: argparse.Namespace, unknown: list[str]) -> None:
     """Raise ValueError if the options are unusable. No value is echoed: it may be a password."""
     if unknown:
-        flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
+        flags, entry = flags_in(unknown), addons_entry()
         problem = f"unrecognized: {' '.join(flags) or 'a second START_URL'} (see --help)"
-        entry = addons_entry()
+        if flags and not entry:
+            problem += f". It may be an add-on's, and {where_to_copy()}"
         raise ValueError((entry and entry.missing_addons(flags)) or problem)
     options.start_route = route[0] if (route := ROUTE.search(options.start_url.strip())) else ""
     options.start_url = checked_start_url(options.start_url.strip())
