@@ -25,12 +25,6 @@ class Scope(Addon):
             metavar="HOST[:PORT]", help="crawl this host too; '*' for any, with --only-listed",
         )  # fmt: skip
         repeatable: list[tuple[str, Any, str, str]] = [
-            (
-                "--host",
-                host_named,
-                "HOST[:PORT]",
-                "crawl this host too; '*' for all, with --only-listed",
-            ),
             ("--include", pattern, "REGEX", "only URLs that match one of these"),
             ("--exclude", pattern, "REGEX", "no URL that matches one of these"),
             ("--skip-ext", str.lower, "zip,mp4", "no path with these extensions"),

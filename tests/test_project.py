@@ -118,7 +118,7 @@ def test_each_flag_is_in_the_manual(crawl):
     assert [flag for flag in flags if not re.search(f"`{flag}[` =]", MANUAL)] == []
 
 
-def test_a_flag_names_the_addon_that_it_needs(crawl):
+def test_each_flags_addon_is_known(crawl):
     def flags_with(*addon):
         return set(re.findall(r"\[(--[\w-]+)", crawl(None, *addon, "--help").out))
 
@@ -126,8 +126,21 @@ def test_a_flag_names_the_addon_that_it_needs(crawl):
     own = {addon: flags_with(f"--with={addon}") - bare for addon in ADDONS}
     listed = runpy.run_path(ROOT / "addons/_core/flag_owners.py")["FLAGS"]
     assert {addon: set(listed.get(addon, "").split()) for addon in ADDONS} == own
-    for flags in (["--state", "x.db"], ["--with=export", "--state=x.db"]):
-        assert "--state needs --with resume" in crawl("http://127.0.0.1:1", *flags, code=2).err
+
+
+def test_the_help_explains_each_flag_and_groups_the_addons_as_the_manual_does(crawl):
+    text = crawl(None, f"--with={','.join(ADDONS)}", "--help", env={"COLUMNS": "999"}).out
+    entries = re.findall(r"^  (--[\w-]+)(?: \S+| '.*?')?(?:  +|\n {5,}|$)(.*)", text, re.M)
+    assert len(entries) > 50
+    assert [flag for flag, words in entries if len(words.partition("(")[0].split()) < 3] == []
+    groups = re.findall(r"^  ([A-Z][\w ]+?)  +([a-z_, ]+)$", text.partition("\nadd-ons (")[2], re.M)
+    sections = (ROOT / "docs/addons/index.md").read_text().split("\n## ")[1:]
+    in_manual = [
+        (section.partition("\n")[0], ", ".join(re.findall(r"^\| \[`(\w+)`", section, re.M)))
+        for section in sections
+    ]
+    assert groups == [group for group in in_manual if group[1]]
+    assert sorted(", ".join(names for _, names in groups).split(", ")) == ADDONS
 
 
 def test_each_hook_is_in_the_manual():

@@ -10,9 +10,9 @@ EXIT_BROKEN = 3
 
 def add_flag(parser: ArgumentParser) -> None:
     text = (
-        f"exit with {EXIT_BROKEN} if a URL is broken or no page was read. Without check, each failed"
-        " page is broken. With check, so is a dead image, anchor or external link, but not a page"
-        " that only turns us away"
+        f"exit with {EXIT_BROKEN} if a URL is broken or no page was read. Without check, every"
+        " failed page is broken. With check, so is a dead image, anchor or external link, but not"
+        " a page that only turns us away"
     )
     add_shared(parser, "--fail-on-broken", action="store_true", help=text)
 

@@ -69,7 +69,7 @@ def test_bad_arguments_raise(crawl, serve):
         for url, flags in [
             ("example.test", {}), (URL, {"workers": 0}), (URL, {"max_page": 1}),
             (URL, {"addons": ["nope"]}), (URL, {"addons": ["urls"]}), (URL, {"help": True}),
-            (URL, {"scrape": "title"}), (URL, {"delay": 1}),
+            (URL, {"scrape": "title"}), (URL, {"logged_in": "p"}),
         ]:
             try:
                 async for page in pages(url, **flags):
@@ -78,7 +78,7 @@ def test_bad_arguments_raise(crawl, serve):
                 messages.append(str(error))
         return messages
     """)  # fmt: skip
-    causes = "START_URL --workers --max-page nope --urls --help scrape --delay".split()
+    causes = "START_URL --workers --max-page nope --urls --help scrape --logged-in".split()
     for message, cause in zip(result(crawl, site), causes, strict=True):
         assert cause in message
     assert site.paths == []
