@@ -139,6 +139,7 @@ class Download(Page):
     """A request of an add-on's own. Its outcome is "visit" for any 2xx, and it is never read."""
 
     too_large: bool = False  # then `body` is the start of it
+    error: Exception | None = None  # what is behind `fault`
 
     @property
     def redirect_target(self) -> str:

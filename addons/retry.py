@@ -29,6 +29,7 @@ class Retry(Addon):
         self.tries: dict[str, int] = {}  # so far, for the pages in flight
         self.paused_until: dict[str, float] = {}  # by host
         self.reached: set[str] = set()  # the origins that have answered
+        self.dead: set[str] = set()  # other hosts' origins, once a URL has used up its tries
         self.offline_since: float | None = None
 
     def restore(self) -> None:
@@ -42,20 +43,34 @@ class Retry(Addon):
     def answered(self, page: Page) -> None:
         if page.status:
             self.reached.add(origin_of(page.url))
-            self.offline_since = None
+            self.dead.discard(origin_of(page.url))
+            if self.offline_since is not None and self.run.is_internal(page.url):
+                self.offline_since = None
         if 0 < (seconds := retry_after(page)) <= self.policy.max_wait:
             host = crawl.host_of(page.url)
             self.paused_until[host] = self.run.clock() + max(seconds, self.hold(page))
 
     def retry(self, page: Page) -> float | None:
+        if page.fault in NO_CONNECTION and not self.run.is_internal(page.url):
+            return self.try_other_host(page)
         if page.fault in NO_CONNECTION and self.may_be_offline(page):
             return self.wait_for_network()
+        return self.next_pause(page)
+
+    def next_pause(self, page: Page) -> float | None:
         if (seconds := retry_after(page)) > (limit := self.policy.max_wait):
             page.note += f"; Retry-After of {seconds:.0f} s is over the limit of {limit:g} s"
         tries = self.tries.pop(page.first_url, 0) + 1
         if pause := self.policy.pause(page, tries):
             self.tries[page.first_url] = tries
         return pause
+
+    def try_other_host(self, page: Page) -> float | None:
+        """The run never waits for a host such as a CDN, nor spends its tries on each URL there."""
+        if origin_of(page.url) not in self.dead and (pause := self.next_pause(page)):
+            return pause
+        self.dead.add(origin_of(page.url))
+        return None
 
     def may_be_offline(self, page: Page) -> bool:
         """A server that never answered is more likely dead, or mistyped, than out of reach."""

@@ -20,7 +20,8 @@ from addons._core.http.guard import Guard
 from addons._core.http.session import Session
 from addons._core.pacing import Pacer, carry_out
 from addons._lib import robots_txt
-from addons._lib.retrying import PASSING_FAULTS, RetryPolicy, retry_after
+from addons._lib.referrer import referer
+from addons._lib.retrying import NO_CONNECTION, PASSING_FAULTS, RetryPolicy, retry_after
 
 MAX_REDIRECTS = 5
 MAX_PAGE_BYTES = 32 * 2**20  # as in the HTTP templates
@@ -69,33 +70,61 @@ class Client:
                 self.robots_files[origin] = self.get(f"{origin}/robots.txt", robots_txt.MAX_BYTES)
         return self.robots_files[origin]
 
-    def get(self, url: str, limit: int, refuse: Callable[[str], str] = lambda url: "") -> Download:
+    def get(
+        self,
+        url: str,
+        limit: int,
+        refuse: Callable[[str], str] = lambda url: "",
+        referrer: str = "",
+    ) -> Download:
         """Download a file of up to `limit` bytes, asking `refuse` before each request."""
         for _ in range(MAX_REDIRECTS + 1):
             if reason := refuse(url):
                 return Download(url, outcome="skip", note=reason)
-            file = self.get_with_retries(url, limit)
+            file = self.get_with_retries(Download(url, referrer=referrer), limit)
             if not (url := file.redirect_target):
                 return file
         file.end("error", f"more than {MAX_REDIRECTS} redirects", "redirects")
         return file
 
-    def get_with_retries(self, url: str, limit: int) -> Download:
-        pause: float | None = 0
-        for tries in count(1):
-            file = Download(url)
+    def get_with_retries(self, file: Download, limit: int) -> Download:
+        for pause in self.tries(file, RETRIES):
             if is_supplied := self.offer(file):
                 file.outcome = file.outcome or "visit"
             else:
-                self.request(file, partial(collect, limit), pause=pause or 0)
+                self.request(file, partial(collect, limit), pause=pause)
             if file.status:
                 self.pacer.hooks.ask("downloaded", file)
                 settle(file)
             if (asked := retry_after(file)) > RETRIES.max_wait:
-                return Download(url, outcome="error", note=f"{file.note}, for {asked:.0f} s")
-            if is_supplied or not (pause := RETRIES.pause(file, tries)):
+                return Download(file.url, outcome="error", note=f"{file.note}, for {asked:.0f} s")
+            if is_supplied:
                 break
         return file
+
+    # ---- Repeating ----
+
+    def tries(
+        self, file: Download, policy: RetryPolicy | None = None, method: str = "GET"
+    ) -> Iterator[float]:
+        """Yield the pause before each try of a request, for as long as it should be repeated.
+
+        Every repeat is decided here. The add-ons' rules for a page hold, and so does the caller's
+        own `policy`. On another host that is the only one, so that a dead host holds nothing up.
+        """
+        blank, pause = vars(file).copy(), 0.0
+        for tries in count(1):
+            yield pause
+            # A POST that arrived must not arrive twice, and a failed HEAD is followed by a GET.
+            if method != "GET" and file.fault not in NO_CONNECTION:
+                return
+            pauses = [own] if policy and (own := policy.pause(file, tries)) else []
+            if not policy or self.is_internal(file.url):
+                pauses += self.pacer.hooks.ask("retry", file)
+            if not pauses:
+                return
+            pause = max(pauses)
+            vars(file).update(blank)
 
     # ---- Single requests ----
 
@@ -128,7 +157,7 @@ class Client:
                             receive(file, chunks)
                 settle(file)
             except Exception as error:  # httpx lets many kinds through
-                file.status = 0
+                file.status, file.error = 0, error
                 file.end("error", crawl.describe(error), fault_of(error))
 
         carry_out(self.pacer.request(file, pause), exchange)
@@ -159,6 +188,8 @@ class Client:
         headers = httpx.Headers(self.plain_headers if anonymous else model.headers, "latin-1")
         if not self.is_internal(file.url):
             headers.pop("cookie", None)  # a jar does not tell ports apart
+        if source := referer(file.referrer, file.url):
+            headers.setdefault("Referer", source)
         headers.update(file.request_headers)
         if form is not None:
             headers["Content-Type"] = "application/x-www-form-urlencoded"
