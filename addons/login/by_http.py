@@ -57,7 +57,9 @@ class HttpVisitor:
         while len(hops) <= crawl.MAX_REDIRECTS:
             page = Download(url, hops=hops, extras={"urgent": True})
             page.request_headers = {"Accept": "text/html,*/*;q=0.8", **headers}
-            self.client.request(page, receive, method="POST" if form else "GET", form=form)
+            method = "POST" if form else "GET"
+            for pause in self.client.tries(page, method=method):
+                self.client.request(page, receive, method=method, form=form, pause=pause)
             if not (target := page.redirect_target):
                 if page.outcome == "visit":
                     page.end("")  # it is not read yet
