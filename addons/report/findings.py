@@ -112,7 +112,7 @@ class Findings:
             broken.verdict = verdict
             if broken.row:
                 broken.row.outcome = "error" if verdict == "broken" else verdict
-            if source in self.rows:
+            if source in self.rows or link not in self.rows:  # the source may be a style sheet
                 broken.sources.setdefault(source, []).append(link)
 
     def destination(self, url: str) -> str:
