@@ -3,7 +3,7 @@
 Run:
     python crawl.py https://example.com --with check --fail-on-broken
 
-Needs: pip install turbohtml httpx
+Needs: pip install turbohtml tinycss2 httpx
 """
 
 from argparse import ArgumentParser, ArgumentTypeError
@@ -12,7 +12,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-import turbohtml  # noqa: F401  (if it is missing, say so before the crawl)
 from colored import fore, stylize
 
 import crawl
@@ -21,10 +20,12 @@ from addons._lib import fail_on_broken
 from addons._lib.flags import pattern, words
 from addons._lib.redirects import location_of
 from addons.check import markup
+from addons.check.answers import LOST, NO_NETWORK, TOLD_OFFLINE
 from addons.check.asking import RETRIES, Asker, Probe
+from addons.check.findings import Finding, Judge
 from addons.check.lanes import Lanes
 from addons.check.notes import Notes
-from addons.check.survey import OFFLINE, Finding, Survey
+from addons.check.survey import Survey
 
 KINDS = ("assets", "external", "anchors")
 COLORS = {"broken": "red", "unverified": "yellow"}
@@ -60,6 +61,8 @@ class Check(Addon):
     # ---- During the crawl ----
 
     def reject(self, url: str, depth: int) -> str | None:
+        if markup.is_hidden_email(url):
+            return "a hidden email address"
         is_ignored = depth and any(regex.search(url) for regex in self.args.ignore_link)
         return "--ignore-link" if is_ignored else None
 
@@ -80,14 +83,16 @@ class Check(Addon):
         return RETRIES.pause(page, tries)
 
     def scrape(self, page: Page) -> None:
-        page.extras["check"] = markup.read(page)  # before the user's scrape() can change the tree
+        """Read the tree before the user's scrape() can change it. Only plain values travel."""
+        page.extras["check"] = (*markup.read(page),)
 
     def record(self, page: Page) -> None:
         if page.url in self.moved_to_anchor:
             self.notes.keep_moved_to_anchor(page.url)
         if page.outcome == "visit" or page.fault == "scrape":
-            links, embedded, anchors = page.extras.pop("check", None) or markup.read(page)
-            self.notes.keep_page(page.url, self.as_crawled(links), embedded, anchors)
+            found = markup.Markup(*page.extras.pop("check", None) or markup.read(page))
+            links, sheets = self.as_crawled(found.links), [*map(self.run.rewrite, found.sheets)]
+            self.notes.keep_page(page.url, found._replace(links=links, sheets=sheets))
 
     def as_crawled(self, links: markup.Links) -> markup.Links:
         """Return the links under the URLs that the crawl takes."""
@@ -106,8 +111,11 @@ class Check(Addon):
 
     def after_last_page(self) -> None:
         if not self.run.facts.is_offline:
+            failed = [url for url, answer in self.survey.own.items() if answer.verdict]
             with self.run.transaction():
-                self.survey.forget_failures(all_of_them=self.run.facts.repeats_failed)
+                self.survey.forget(
+                    failed if self.run.facts.repeats_failed else self.survey.doubts()
+                )
             Lanes(self.run, self.survey, self.asker).work()
 
     def delay(self, page: Page) -> float:
@@ -117,7 +125,7 @@ class Check(Addon):
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return self.survey.findings()
+        return Judge(self.survey).findings()
 
     def broken_rows(self) -> Iterator[tuple[str, ...]]:
         for found in self.findings:
@@ -130,7 +138,9 @@ class Check(Addon):
     def finish(self) -> None:
         counts = Counter(found.verdict for found in self.findings)
         excuses = Counter(reason for _, reason, _ in self.unchecked_rows())
-        doubts = counts["unverified"] + sum(excuses[reason] for reason in OFFLINE)
+        doubts = counts["unverified"] + sum(
+            excuses[reason] for reason in (NO_NETWORK, LOST, TOLD_OFFLINE)
+        )
         failure = (self.args.fail_on_broken or self.args.strict) and fail_on_broken.reason_to_fail(
             self.survey.pages_read, counts["broken"], doubts if self.args.strict else 0
         )

@@ -1,8 +1,23 @@
 """What a server said about one URL, and what follows from that."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from addons._lib.assets import Asset
 
 DEAD = ("dns", "connect", "tls", "redirects")  # values of page.fault
+# The reasons for which a URL is not checked that --strict doesn't accept.
+NO_NETWORK = "no other host answers, so we seem to be offline"
+LOST = "the connection to its host was lost"
+TOLD_OFFLINE = "--offline"
+
+
+class Question(NamedTuple):
+    url: str
+    method: str = "HEAD"
+    referrer: str = ""
+    for_anchors: bool = False
+    nesting: int = 0  # 1 for a page's style sheet, 2 for one that it imports; 0 if it is not read
 
 
 @dataclass(slots=True)
@@ -14,6 +29,12 @@ class Answer:
     names_fragment: bool = False  # whether that redirect has a fragment of its own
     sets_cookie: bool = False
     is_partial: bool = False  # it is the redirect of a HEAD, or a page whose anchors are unread
+    is_confirmed: bool = False  # there was no connection, and our own network is not to blame
+
+    @property
+    def has_come(self) -> bool:
+        """Whether the server said anything, if only to show a bad certificate."""
+        return bool(self.status) or self.fault in ("tls", "issuer")
 
     @property
     def verdict(self) -> str:
@@ -23,3 +44,11 @@ class Answer:
         if self.status in (404, 410) or 500 <= self.status < 600:
             return "broken"
         return "" if self.target or 200 <= self.status < 300 else "unverified"
+
+
+class Reply(NamedTuple):
+    """An answer, and what the question asked to be read in its body."""
+
+    answer: Answer
+    anchors: list[str] | None = None
+    assets: list[Asset] | None = None

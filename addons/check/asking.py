@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import crawl
 from addons import Download, Page, Postpone
+from addons._lib import assets
 from addons._lib.redirects import location_of
 from addons._lib.retrying import NO_CONNECTION, RetryPolicy, retry_after
 from addons._lib.text import decode
 from addons._lib.url_parts import origin_of
 from addons.check.addresses import is_off_limits
-from addons.check.answers import Answer
+from addons.check.answers import LOST, Answer, Question, Reply
 from addons.check.markup import anchors_of
+from addons.check.network import Network, lacks_issuer
 
 if TYPE_CHECKING:
     from addons import Client, Run
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 MAX_WAIT = 60  # seconds; a host that asks for longer is left alone
 MAX_STALLS = 5  # after so many URLs in a row that get no answer, or a 429, so is that host
 RETRIES = RetryPolicy(faults=["dropped"], statuses={408, 429, *range(500, 600)}, max_wait=MAX_WAIT)
+PATIENT_RETRIES = replace(RETRIES, faults=["dropped", *NO_CONNECTION])
 MAX_PAGE_BYTES = 32 * 2**20
 ACCEPT = {"Accept": "text/html,*/*;q=0.8"}  # some sites answer 404 unless HTML is asked for
 
@@ -39,44 +42,41 @@ class Asker:
 
     def __init__(self, run: Run, client: Client) -> None:
         self.run, self.client = run, client
+        self.network = Network(client.session.settings)
         self.not_before: dict[str, float] = {}  # by host, as Retry-After asks
         self.stalls: Counter[str] = Counter()  # by host
         self.reached: set[str] = set()  # the origins that have answered
-        self.failures: dict[str, list[Answer]] = defaultdict(list)  # to connect, by origin
+        self.failures: dict[str, list[Answer]] = defaultdict(list)  # by origin, since its answer
 
-    def ask(self, url: str, method: str, for_anchors: bool) -> tuple[Answer, list[str] | None]:
-        """Return the answer and any anchors. Raise Postpone if a rule or a limit forbids it."""
+    def ask(self, question: Question) -> Reply:
+        """Raise Postpone if a rule or a limit forbids the request."""
+        url = question.url
         if reason := self.objection(url):
-            return Answer(fault="not requested", note=f"not requested: {reason}"), None
-        failures = self.failures[origin := origin_of(url)]
-        if len(failures) >= MAX_STALLS and origin not in self.reached:
-            return failures[-1], None  # with no connection, the path makes no difference
-        probe = self.persist(url, method, for_anchors)
+            return Reply(Answer(fault="not requested", note=f"not requested: {reason}"))
+        if len(failures := self.failures[origin_of(url)]) >= MAX_STALLS:
+            return Reply(replace(failures[-1]))  # with no connection, the path makes no difference
+        probe = self.request(question)
+        is_final = probe.fault in NO_CONNECTION or self.must_wait_long(url)
+        if probe.method == "HEAD" and answer_of(probe).verdict and not is_final:
+            probe = self.request(question._replace(method="GET"))  # many servers get HEAD wrong
         self.keep_score(url, answer := answer_of(probe))
+        answer.is_confirmed = self.network.was_refused(probe)
         if probe.status >= 500 and self.must_wait_long(url):
             answer.fault = "postponed"  # a failure that names its end is not known to last
-        if not probe.is_read or probe.too_large or probe.fault:
-            return answer, None
-        return answer, anchors_of(Page(url, html=decode(probe.body, probe.content_type)))
-
-    def persist(self, url: str, method: str, for_anchors: bool) -> Probe:
-        probe, tries = self.request(url, method, for_anchors), 1
-        if method == "HEAD" and answer_of(probe).verdict and not self.must_wait_long(url):
-            probe = self.request(url, "GET", for_anchors)  # many servers get HEAD wrong
-        while (pause := RETRIES.pause(probe, tries)) and not self.must_wait_long(url):
-            probe, tries = self.request(url, "GET", for_anchors, pause), tries + 1
-        return probe
+        if answer.verdict or answer.target:
+            return Reply(answer)
+        return Reply(answer, anchors_in(probe), assets_in(probe) if question.nesting else None)
 
     def keep_score(self, url: str, answer: Answer) -> None:
         host, origin = crawl.host_of(url), origin_of(url)
+        if answer.fault in (*NO_CONNECTION, "tls", "issuer"):
+            self.failures[origin].append(answer)
+            return
+        self.failures[origin] = []
         if answer.status:
             self.reached.add(origin)
-        if answer.fault in (*NO_CONNECTION, "tls") and origin not in self.reached:
-            self.failures[origin].append(answer)
-        elif answer.status == 429 or answer.fault in ("timeout", "unreachable"):
-            self.stalls[host] += 1
-        else:
-            self.stalls[host] = 0
+        is_stall = answer.status == 429 or answer.fault == "timeout"
+        self.stalls[host] = self.stalls[host] + 1 if is_stall else 0
 
     def objection(self, url: str) -> str:
         if self.run.is_internal(url):
@@ -97,21 +97,54 @@ class Asker:
     def must_wait_long(self, url: str) -> bool:
         return self.wait_for(url) > MAX_WAIT
 
-    def request(self, url: str, method: str, for_anchors: bool, pause: float = 0) -> Probe:
+    def request(self, question: Question) -> Probe:
         def receive(file: Download, chunks: Iterator[bytes]) -> None:
             if method == "HEAD":
                 list(chunks)  # there are none, but the connection is kept only if it is read out
-            elif for_anchors and has_anchors(file):
+            elif question.for_anchors and has_anchors(file):
                 self.client.keep_body(file, chunks, MAX_PAGE_BYTES)
                 probe.is_read = True
+            elif question.nesting:
+                self.client.keep_body(file, chunks, assets.MAX_SHEET_BYTES)
 
-        is_foreign = not self.run.is_internal(url)
-        probe = Probe(url, request_headers=ACCEPT, method=method, is_foreign=is_foreign)
-        pause = max(pause, self.wait_for(url))
-        self.client.request(probe, receive, method=method, pause=pause, anonymous=is_foreign)
-        if (seconds := retry_after(probe)) > max(self.wait_for(url), 0):
-            self.not_before[crawl.host_of(url)] = self.run.clock() + seconds
+        url, method, is_foreign = (
+            question.url,
+            question.method,
+            not self.run.is_internal(question.url),
+        )
+        probe = Probe(url, referrer=question.referrer, method=method, is_foreign=is_foreign)
+        probe.request_headers = ACCEPT
+        # A host that has answered may be back in a moment. One URL's wait tells that for all.
+        may_be_back = origin_of(url) in self.reached and not self.failures[origin_of(url)]
+        is_cut_off = False
+        for pause in self.client.tries(probe, PATIENT_RETRIES if may_be_back else RETRIES, method):
+            try:
+                pause = max(pause, self.wait_for(url))
+                self.client.request(
+                    probe, receive, method=method, pause=pause, anonymous=is_foreign
+                )
+            except Postpone as stop:
+                raise Postpone(LOST) if is_cut_off else stop from None
+            is_cut_off = probe.fault in NO_CONNECTION
+            if (seconds := retry_after(probe)) > max(self.wait_for(url), 0):
+                self.not_before[crawl.host_of(url)] = self.run.clock() + seconds
+            if self.must_wait_long(url):
+                break
         return probe
+
+
+def anchors_in(probe: Probe) -> list[str] | None:
+    if not probe.is_read or probe.too_large:
+        return None
+    return anchors_of(Page(probe.url, html=decode(probe.body, probe.content_type)))
+
+
+def assets_in(sheet: Probe) -> list[assets.Asset]:
+    try:
+        return assets.in_sheet(sheet)
+    except ValueError as problem:
+        crawl.warn(f"Warning: cannot read the style sheet {sheet.url} ({problem})")
+        return []
 
 
 def has_anchors(file: Download) -> bool:
@@ -121,7 +154,8 @@ def has_anchors(file: Download) -> bool:
 def answer_of(probe: Probe) -> Answer:
     if not (location := location_of(probe)):
         is_unread = has_anchors(probe) and not probe.is_read
-        return Answer(probe.status, probe.fault, probe.note, is_partial=is_unread)
+        fault = "issuer" if lacks_issuer(probe) else probe.fault
+        return Answer(probe.status, fault, probe.note, is_partial=is_unread)
     if not (target := probe.redirect_target):
         return Answer(200)  # it hands over to another program, as with mailto:
     return Answer(

@@ -7,14 +7,18 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import crawl
+from addons._lib.assets import Asset
+from addons._lib.retrying import NO_CONNECTION
+from addons._lib.url_parts import origin_of
 from addons.check.answers import Answer
-from addons.check.markup import Links
+from addons.check.markup import Links, Markup
 
 if TYPE_CHECKING:
     from addons import Store
 
 LINKS, EMBEDDED, ANCHORS = "check links", "check embedded", "check anchors"
 ANSWERS, MOVED = "check answers", "check moved to anchor"
+SHEETS, IN_SHEETS = "check sheets", "check in sheets"
 
 
 class Notes:
@@ -23,19 +27,22 @@ class Notes:
 
     # ---- Writing ----
 
-    def keep_page(
-        self, url: str, links: Links, embedded: list[str], anchors: list[str] | None
-    ) -> None:
-        self.store.put(LINKS, url, links)
-        self.store.put(EMBEDDED, url, embedded)
-        self.store.put(ANCHORS, url, anchors)
+    def keep_page(self, url: str, markup: Markup) -> None:
+        self.store.put(LINKS, url, markup.links)
+        self.store.put(EMBEDDED, url, markup.embedded)
+        self.store.put(SHEETS, url, markup.sheets)
+        self.store.put(ANCHORS, url, markup.anchors)
+
+    def keep_sheet(self, url: str, nesting: int, assets: list[Asset]) -> None:
+        self.store.put(IN_SHEETS, url, [nesting, assets])
 
     def keep_moved_to_anchor(self, url: str) -> None:
         self.store.put(MOVED, url, True)
 
-    def keep_answer(self, url: str, answer: Answer, anchors: list[str] | None) -> None:
+    def keep_answer(self, url: str, answer: Answer, anchors: list[str] | None = None) -> None:
         self.store.put(ANSWERS, url, asdict(answer))
-        self.store.put(ANCHORS, url, anchors)
+        if anchors is not None:
+            self.store.put(ANCHORS, url, anchors)
 
     def forget_answer(self, url: str) -> None:
         self.store.remove(ANSWERS, url)
@@ -56,6 +63,13 @@ class Notes:
     def embedded(self) -> set[str]:
         return {url for _, urls in self.store.findings(EMBEDDED) for url in urls}
 
+    def sheets(self) -> set[str]:
+        return {url for _, urls in self.store.findings(SHEETS) for url in urls}
+
+    def read_sheets(self) -> Iterator[tuple[str, int, list[Asset]]]:
+        for url, (nesting, assets) in self.store.findings(IN_SHEETS):
+            yield url, nesting, [Asset(*one) for one in assets]
+
     def anchors(self, url: str) -> set[str] | None:
         names = self.store.get(ANCHORS, url)
         return None if names is None else set(names)
@@ -66,12 +80,20 @@ class Notes:
     def crawls_answers(self) -> dict[str, Answer]:
         answers: dict[str, Answer] = {}
         for page in self.store.pages("url, outcome, status, fault, note, hops, target"):
+            if page["outcome"] == "skip" and not (page["status"] or page["hops"]):
+                continue  # an add-on settled it with no request
             answer = answers[page["url"]] = answer_of(page)
             if answer.target:
                 answer.names_fragment = bool(self.store.get(MOVED, page["url"]))
                 for url, _ in page["hops"][1:]:
                     if url != answer.target:
                         answers.setdefault(url, answer)
+        # If a host that had answered was lost, so may the network have been.
+        reached = {origin_of(url) for url, answer in answers.items() if answer.status}
+        failed = [url for url, answer in answers.items() if answer.fault in NO_CONNECTION]
+        if reached.isdisjoint(map(origin_of, failed)):
+            for url in failed:
+                answers[url].is_confirmed = True
         return answers
 
     def starting_points(self) -> dict[str, str]:

@@ -9,62 +9,71 @@ from __future__ import annotations
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-import crawl
+from addons._lib.assets import MAX_NESTING, Asset
+from addons._lib.referrer import may_want_referer
 from addons._lib.retrying import NO_CONNECTION
-from addons.check.answers import Answer
-from addons.check.markup import is_met, normal_fragment
+from addons._lib.url_parts import origin_of
+from addons.check.answers import Answer, Question, Reply
+from addons.check.markup import Links, is_hidden_email, is_met
 from addons.check.notes import Notes
 
 if TYPE_CHECKING:
     from addons import Run
 
 MAX_REDIRECTS = 20  # as in browsers
-OFFLINE = NO_NETWORK, TOLD_OFFLINE = "no other host answers, so we seem to be offline", "--offline"
-
-
-class Question(NamedTuple):
-    link: str
-    url: str  # the one on the link's trail that must be requested
-    method: str
-    for_anchors: bool
-
-
-@dataclass
-class Finding:
-    url: str
-    verdict: str  # "broken", "unverified" or "unchecked"
-    reason: str
-    sources: list[str] = field(default_factory=list)
 
 
 class Survey:
     def __init__(self, run: Run, notes: Notes, args: Namespace) -> None:
         self.run, self.notes, self.args = run, notes, args
-        self.crawled = notes.crawls_answers()
-        self.answers = notes.own_answers() | self.crawled
-        self.embedded = notes.embedded()
-        self.starting_points = notes.starting_points()
+        self.crawled, self.own = notes.crawls_answers(), notes.own_answers()
+        # The crawl's answer holds, unless it was a refusal and we asked again with a Referer.
+        kept = {url: one for url, one in self.crawled.items() if one.status != 403}
+        self.answers = self.crawled | self.own | kept
+        self.reached = {origin_of(url) for url, one in self.answers.items() if one.has_come}
         self.excuses: dict[str, str] = {}  # why a URL could not be requested in this run
+        self.embedded = notes.embedded()
+        self.sheets = dict.fromkeys(notes.sheets(), 1)  # each link to one, and its nesting
+        self.read_sheets: set[str] = set()
         self.fragments: dict[str, set[str]] = defaultdict(set)  # for each link
+        self.referrers: dict[str, str] = {}  # likewise
         self.pages_read = 0
-        for _, links in notes.links():
+        for page, links in notes.links():
             self.pages_read += 1
-            for url, fragments in links.items():
-                self.fragments[url].update(fragments)
-        for url in self.fragments.keys() & self.starting_points:
-            del self.starting_points[url]
+            self.add_links(page, links)
+        for sheet in notes.read_sheets():
+            self.add_sheet(*sheet)
+        starts = notes.starting_points()
+        self.starting_points = {url: starts[url] for url in starts if url not in self.fragments}
         self.fragments |= {url: {""} for url in self.starting_points}
         targets = (answer.target for answer in self.crawled.values())
         self.offered = {*self.fragments, *targets}  # the URLs that the crawl has come across
+
+    def add_links(self, source: str, links: Links) -> None:
+        for url, fragments in links.items():
+            self.fragments[url].update(fragments)
+            self.referrers.setdefault(url, source)
+
+    def add_sheet(self, url: str, nesting: int, assets: list[Asset]) -> None:
+        self.read_sheets.add(url)
+        self.add_links(url, links_to(assets))
+        self.embedded.update(asset.href for asset in assets)
+        for href, kind in assets:
+            if kind == "sheet" and nesting < MAX_NESTING:
+                self.sheets.setdefault(href, nesting + 1)
+
+    def links_by_source(self) -> Iterator[tuple[str, Links]]:
+        yield from self.notes.links()
+        yield from ((url, links_to(assets)) for url, _, assets in self.notes.read_sheets())
+        yield from ((source, {url: [""]}) for url, source in self.starting_points.items())
 
     # ---- Which links count ----
 
     def is_ignored(self, url: str, fragment: str = "") -> bool:
         address = f"{url}#{fragment}" if fragment else url
-        return any(regex.search(address) for regex in self.args.ignore_link)
+        return is_hidden_email(url) or any(regex.search(address) for regex in self.args.ignore_link)
 
     def wanted_fragments(self, link: str) -> set[str]:
         fragments = self.fragments[link]
@@ -104,89 +113,63 @@ class Survey:
         """Return the next request that it takes to judge a link."""
         if not (trail := self.trail(link)):
             return None
-        url, for_anchors = trail[-1], self.anchors_matter(trail)
-        if not (answer := self.answers.get(url)):
-            method = "GET" if for_anchors and self.run.reader.is_crawlable(url) else "HEAD"
+        url, for_anchors, method = trail[-1], self.anchors_matter(trail), "GET"
+        nesting = self.sheets.get(link, 0) if self.run.is_internal(url) else 0
+        referrer, answer = self.referrers.get(link, ""), self.answers.get(url)
+        if not answer:
+            if self.kind_of(url) == "pages":
+                return None
+            if not (nesting or (for_anchors and self.run.reader.is_crawlable(url))):
+                method = "HEAD"
+        elif referrer and self.may_ask_again(url):
+            pass
         elif answer.verdict or answer.target:  # a HEAD's redirect may have led us astray
-            url, method = next((hop for hop in trail if self.answers[hop].is_partial), ""), "GET"
-        else:
-            url, method = url if for_anchors and answer.is_partial else "", "GET"
-        if not url or url in self.excuses or self.kind_of(url) == "pages":
+            url = next((hop for hop in trail if self.answers[hop].is_partial), "")
+        elif not (for_anchors and answer.is_partial) and (not nesting or url in self.read_sheets):
             return None
-        return Question(link, url, method, for_anchors)
+        if not url or url in self.excuses:
+            return None
+        return Question(url, method, referrer, for_anchors, nesting)
 
-    def learn(self, url: str, answer: Answer, anchors: list[str] | None) -> None:
-        self.answers[url] = answer
-        self.notes.keep_answer(url, answer, anchors)
+    def may_ask_again(self, url: str) -> bool:
+        """Return whether the crawl was refused what a link from the site may yet open."""
+        is_open = url not in self.own and "assets" in self.args.check
+        return is_open and may_want_referer(url, self.answers[url].status)
 
-    def is_offline(self) -> bool:
-        foreign = (one for url, one in self.answers.items() if not self.run.is_internal(url))
-        return not any(answer.status or answer.fault == "tls" for answer in foreign)
+    def learn(self, question: Question, reply: Reply) -> list[str]:
+        """Keep an answer. Return the links that it brings, as a style sheet does."""
+        url = question.url
+        self.answers[url] = self.own[url] = reply.answer
+        self.notes.keep_answer(url, reply.answer, reply.anchors)
+        if reply.answer.has_come:
+            self.reached.add(origin_of(url))
+        if reply.assets is None:
+            return []
+        self.notes.keep_sheet(url, question.nesting, reply.assets)
+        self.add_sheet(url, question.nesting, reply.assets)
+        return [asset.href for asset in reply.assets]
 
-    def forget_failures(self, all_of_them: bool) -> None:
-        """Let an earlier run's failures be asked again: all, or those of a run with no network."""
-        faults = NO_CONNECTION if self.is_offline() else ()
-        for url in self.answers.keys() - self.crawled.keys():
-            if self.answers[url].fault in faults or (all_of_them and self.answers[url].verdict):
-                del self.answers[url]
-                self.notes.forget_answer(url)
+    def is_doubtful(self, url: str) -> bool:
+        """Return whether a URL got no connection for what may be a passing reason, or ours."""
+        if (answer := self.answers[url]).fault not in NO_CONNECTION:
+            return False
+        return origin_of(url) in self.reached or not answer.is_confirmed
 
-    # ---- Judging ----
+    def doubts(self) -> list[str]:
+        return list(filter(self.is_doubtful, self.own))
 
-    def findings(self) -> list[Finding]:
-        """Return what is wrong or unknown, in order, each with the pages that link to it."""
-        is_offline = self.is_offline()
-        faulty = {link: dict(self.judge(link, is_offline)) for link in self.fragments}
-        sources: dict[str, set[str]] = defaultdict(set)
-        starts = [(source, {url: [""]}) for url, source in self.starting_points.items()]
-        for pages in self.notes.links(), starts:
-            for page, links in pages:
-                for link in filter(faulty.get, links):
-                    for fragment in faulty[link].keys() & links[link]:
-                        sources[faulty[link][fragment].url].add(page)
-        distinct = {found.url: found for some in faulty.values() for found in some.values()}
-        for url, found in distinct.items():
-            found.sources = sorted(sources[url])
-        return sorted(distinct.values(), key=lambda found: (found.verdict, found.url))
+    def confirm(self, url: str) -> None:
+        self.own[url].is_confirmed = True
+        self.notes.keep_answer(url, self.own[url])
 
-    def judge(self, link: str, is_offline: bool) -> Iterator[tuple[str, Finding]]:
-        """Yield each of a link's fragments with which it fails."""
-        if not (trail := self.trail(link)):
-            return
-        verdict, reason = self.verdict(trail, is_offline)
-        if verdict:
-            found = Finding(link, verdict, reason)
-            yield from ((fragment, found) for fragment in self.wanted_fragments(link))
-        elif self.anchors_matter(trail) and (anchors := self.notes.anchors(trail[-1])) is not None:
-            verdict = "unverified" if self.may_get_anchors(trail[-1]) else "broken"
-            reason = at_end_of(trail, "missing anchor")
-            for fragment in self.wanted_fragments(link):
-                if not is_met(fragment, anchors):
-                    yield fragment, Finding(f"{link}#{normal_fragment(fragment)}", verdict, reason)
-
-    def may_get_anchors(self, url: str) -> bool:
-        """Return whether a page's scripts, which we did not run, are likely to add anchors."""
-        return url not in self.crawled and (crawl.HAS_BROWSER or not self.run.is_internal(url))
-
-    def verdict(self, trail: list[str], is_offline: bool) -> tuple[str, str]:
-        url, answer, question = trail[-1], self.answers.get(trail[-1]), self.question(trail[0])
-        if question or not answer:
-            return "unchecked", self.excuse(url)
-        if answer.target:
-            if any(self.answers[hop].sets_cookie for hop in trail):
-                return "unverified", "a redirect loop, perhaps for want of its cookie"
-            return "broken", "a redirect loop"
-        if is_offline and answer.fault in NO_CONNECTION and not self.run.is_internal(url):
-            return "unchecked", NO_NETWORK
-        return answer.verdict, at_end_of(trail, answer.note)
-
-    def excuse(self, url: str) -> str:
-        if self.kind_of(url) == "pages":
-            return self.run.rejected.get(url) or "not crawled"
-        if self.run.facts.is_offline:
-            return TOLD_OFFLINE
-        return self.excuses.get(url) or self.run.stopped or "interrupted"
+    def forget(self, urls: list[str]) -> None:
+        """Let these URLs be asked for again."""
+        for url in urls:
+            del self.own[url], self.answers[url]
+            self.notes.forget_answer(url)
+            if url in self.crawled:
+                self.answers[url] = self.crawled[url]
 
 
-def at_end_of(trail: list[str], reason: str) -> str:
-    return f"{reason} at {trail[-1]}" if len(trail) > 1 else reason
+def links_to(assets: list[Asset]) -> Links:
+    return {asset.href: [""] for asset in assets}

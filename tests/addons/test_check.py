@@ -132,7 +132,7 @@ def test_the_python_docs(crawl, serve):
     }
 
 
-def test_dead_or_blocked(crawl, serve, dead_url, tls):
+def test_dead_or_blocked(crawl, serve, dead_url):
     crawl.write("no_dns.py", NO_DNS)
     hosts = {
         "broken": [
@@ -151,7 +151,7 @@ def test_dead_or_blocked(crawl, serve, dead_url, tls):
         ],
     }  # fmt: skip
     expected = {f"{serve({'/': one}).url}/": kind for kind in hosts for one in hosts[kind]}
-    dead = [f"{dead_url}/", f"{serve(tls=tls).url}/", "http://no-such-name.invalid/"]
+    dead = [f"{dead_url}/", "http://no-such-name.invalid/"]
     expected |= dict.fromkeys(dead, "broken")
     run = crawl(serve({"/": links(*expected)}), "--with=check,no_dns.py", "--timeout=3")
     assert verdicts(run) == {url: verdict for url, verdict in expected.items() if verdict}
@@ -426,10 +426,12 @@ def test_when_no_other_host_answers_we_are_offline(crawl, serve, dead_url):
     other = serve()
     port = other.server_port
     site = serve({"/": links(dead_url, "http://a.invalid/", f"http://localhost:{port}/gone")})
-    run = crawl(site, "--with=check,resume,no_dns.py", "--fail-on-broken")
-    assert findings(run) == {}
-    assert (run.out + run.err).count("offline") == 1
-    crawl(site, "--with=check,resume,no_dns.py", "--strict", code=3)
+    run = crawl(site, "--with=check,resume,no_dns.py", "--fail-on-broken", code=3)
+    assert verdicts(run) == {f"{dead_url}/": "broken"}  # a refusal is an answer
+    assert (run.out + run.err).count("offline: 2") == 1
+    flags = "--with=check,resume,no_dns.py", f"--ignore-link={dead_url}"
+    crawl(site, *flags, "--fail-on-broken")
+    crawl(site, *flags, "--strict", code=3)
 
     run = crawl(site, "--with=check,resume", "--ignore-link=invalid")  # the network is back
     assert findings(run).keys() == {f"{dead_url}/", f"http://localhost:{port}/gone"}
@@ -437,8 +439,9 @@ def test_when_no_other_host_answers_we_are_offline(crawl, serve, dead_url):
 
 def test_with_the_flag_offline_no_request_is_made(crawl, serve):
     crawl.write("replay.py", """
-        from addons import Addon
+        from addons import Addon, Facts
         class Replay(Addon):
+            declared_facts = property(lambda self: Facts(is_offline=self.args.offline))
             def options(self, parser):
                 parser.add_argument("--offline", action="store_true")
                 parser.add_argument("--html")

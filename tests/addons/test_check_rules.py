@@ -3,6 +3,7 @@
 import importlib
 import socket
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -39,8 +40,11 @@ def ask(monkeypatch):
             options=SimpleNamespace(start_url=site), clock=lambda: clock[0], is_internal=site.__eq__
         )
         asking = importlib.import_module("addons.check.asking")
-        asker = asking.Asker(run, SimpleNamespace(request=request))
-        return [asker.ask(url, "HEAD", False)[0] for url in urls], requests
+        client = SimpleNamespace(request=request, is_internal=run.is_internal)
+        client.session = SimpleNamespace(settings={})
+        client.tries = partial(importlib.import_module("addons._core.client").Client.tries, client)
+        asker = asking.Asker(run, client)
+        return [asker.ask(asking.Question(url)).answer for url in urls], requests
 
     return ask
 
@@ -77,7 +81,7 @@ URLS = [f"http://other.test/{n}" for n in range(7)]
         ([503], "broken", [0, 0, 1, 3]),
         ([500, 500, 500, 200], "", [0, 0, 1, 3]),
         (["dropped"], "unverified", [0, 0, 1, 3]),
-        (["unreachable"], "unverified", [0, 0]),
+        (["unreachable"], "unverified", [0]),
         ([(429, {"retry-after": "30"}), (429, {"retry-after": "20"}), 200], "", [0, 30, 50]),
         ([(503, {"retry-after": "3600"})], "unverified", [0]),
     ],
@@ -108,10 +112,14 @@ def test_a_host_that_keeps_timing_out_is_left_alone(ask):
 
 @pytest.mark.parametrize("fault", ["dns", "connect", "tls", "unreachable"])
 def test_a_server_that_never_took_a_connection_is_not_tried_for_each_url(ask, fault):
-    answers, requests = ask([*URLS, "https://other.test/"], *[fault] * 10, 200)
+    tries = 10 if fault == "tls" else 5  # with no connection, a GET would do no better than a HEAD
+    answers, requests = ask([*URLS, "https://other.test/"], *[fault] * tries, 200)
     assert [answer.fault for answer in answers] == [fault] * 7 + [""]
-    assert len(requests) == 11
+    assert len(requests) == tries + 1
 
 
-def test_a_server_that_has_answered_is_tried_for_each_url(ask):
-    assert ask(URLS, 200, *["connect"] * 10, 200)[0][-1].verdict == ""
+def test_another_host_that_has_answered_is_waited_for_once_and_briefly(ask):
+    answers, requests = ask(URLS, 200, "connect", "connect", 200)
+    assert {answer.verdict for answer in answers} == {""}
+    _, requests = ask(URLS, 200, "connect")
+    assert [time for time, _ in requests] == [0, 0, 1, 3, 3, 3, 3, 3]

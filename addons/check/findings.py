@@ -1,0 +1,81 @@
+"""Judges each link of the survey by the answers along its trail."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import crawl
+from addons._lib.url_parts import origin_of
+from addons.check.answers import LOST, NO_NETWORK, TOLD_OFFLINE
+from addons.check.markup import is_met, normal_fragment
+from addons.check.survey import Survey
+
+
+@dataclass
+class Finding:
+    url: str
+    verdict: str  # "broken", "unverified" or "unchecked"
+    reason: str
+    sources: list[str] = field(default_factory=list)
+
+
+class Judge:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.run, self.notes = survey, survey.run, survey.notes
+        self.answers, self.crawled = survey.answers, survey.crawled
+
+    def findings(self) -> list[Finding]:
+        """Return what is wrong or unknown, in order, each with the files that link to it."""
+        faulty = {link: dict(self.judge(link)) for link in self.survey.fragments}
+        sources: dict[str, set[str]] = defaultdict(set)
+        for source, links in self.survey.links_by_source():
+            for link in filter(faulty.get, links):
+                for fragment in faulty[link].keys() & links[link]:
+                    sources[faulty[link][fragment].url].add(source)
+        distinct = {found.url: found for some in faulty.values() for found in some.values()}
+        for url, found in distinct.items():
+            found.sources = sorted(sources[url])
+        return sorted(distinct.values(), key=lambda found: (found.verdict, found.url))
+
+    def judge(self, link: str) -> Iterator[tuple[str, Finding]]:
+        """Yield each of a link's fragments with which it fails."""
+        survey = self.survey
+        if not (trail := survey.trail(link)):
+            return
+        verdict, reason = self.verdict(trail)
+        if verdict:
+            found = Finding(link, verdict, reason)
+            yield from ((fragment, found) for fragment in survey.wanted_fragments(link))
+        elif survey.anchors_matter(trail) and (ids := self.notes.anchors(trail[-1])) is not None:
+            verdict = "unverified" if self.may_get_anchors(trail[-1]) else "broken"
+            reason = at_end_of(trail, "missing anchor")
+            for fragment in survey.wanted_fragments(link):
+                if not is_met(fragment, ids):
+                    yield fragment, Finding(f"{link}#{normal_fragment(fragment)}", verdict, reason)
+
+    def may_get_anchors(self, url: str) -> bool:
+        """Return whether a page's scripts, which we did not run, are likely to add anchors."""
+        return url not in self.crawled and (crawl.HAS_BROWSER or not self.run.is_internal(url))
+
+    def verdict(self, trail: list[str]) -> tuple[str, str]:
+        url, question = trail[-1], self.survey.question(trail[0])
+        if not (answer := self.answers.get(url)) or (question and question.url not in self.crawled):
+            return "unchecked", self.excuse(url)
+        if answer.target:
+            if any(self.answers[hop].sets_cookie for hop in trail):
+                return "unverified", "a redirect loop, perhaps for want of its cookie"
+            return "broken", "a redirect loop"
+        if self.survey.is_doubtful(url):
+            return "unchecked", LOST if origin_of(url) in self.survey.reached else NO_NETWORK
+        return answer.verdict, at_end_of(trail, answer.note)
+
+    def excuse(self, url: str) -> str:
+        if self.survey.kind_of(url) == "pages":
+            return self.run.rejected.get(url) or "not crawled"
+        if self.run.facts.is_offline:
+            return TOLD_OFFLINE
+        return self.survey.excuses.get(url) or self.run.stopped or "interrupted"
+
+
+def at_end_of(trail: list[str], reason: str) -> str:
+    return f"{reason} at {trail[-1]}" if len(trail) > 1 else reason
