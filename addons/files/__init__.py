@@ -3,25 +3,28 @@
 Run:
     python crawl.py https://example.com --with files --download pdf,png
 
-Needs: pip install httpx turbohtml
+Needs: pip install httpx turbohtml tinycss2 content-types
 """
 
 import math
 import os
 import re
 from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import crawl
-from addons import Addon, Page, UsageError
+from addons import Addon, Download, Page, UsageError
 from addons._lib.flags import words
 from addons._lib.folder import Folder
 from addons._lib.jar import jar_cookie
 from addons._lib.names import home_of
+from addons._lib.referrer import may_want_referer
 from addons.files.download import Downloader
 from addons.files.finding import Kinds, is_for_pages
+from addons.files.sheets import Sheets
 from addons.files.wanted import WantedFiles, check_list
 
 EXTENSION = re.compile(r"[a-z0-9]{1,12}(\.[a-z0-9]{1,12})?")  # as in `tar.gz`
@@ -46,6 +49,7 @@ class Files(Addon):
         Folder(path, "files").close()  # refuse it now, not after the crawl
         self.client = self.run.open_client()
         self.wanted = WantedFiles(self.run, path)
+        self.sheets = Sheets(self.run, self.wanted)
         self.chrome_cookies: dict[tuple[str, str, str], dict[str, Any]] = {}
 
     @cached_property
@@ -55,15 +59,24 @@ class Files(Addon):
     def is_named_host(self, url: str) -> bool:
         return crawl.host_of(url) in (crawl.host_of(self.args.start_url), *self.args.files_from)
 
+    def is_allowed_host(self, url: str) -> bool:
+        return self.run.is_internal(url) or self.is_named_host(url)
+
+    def is_file(self, url: str) -> bool:
+        extension = self.kinds.of_url(url)
+        return bool(extension) and not is_for_pages(extension) and self.is_named_host(url)
+
     def equip(self, fetcher: Any) -> None:
         """A wanted file is not asked for as a page too."""
-
-        def is_file(url: str) -> bool:
-            extension = self.kinds.of_url(url)
-            return bool(extension) and not is_for_pages(extension) and self.is_named_host(url)
-
         is_crawlable = self.reader.is_crawlable
-        self.reader.is_crawlable = lambda url: is_crawlable(url) and not is_file(url)
+        self.reader.is_crawlable = lambda url: is_crawlable(url) and not self.is_file(url)
+
+    def respond(self, page: Page) -> None:
+        """Nor is one that scrape() enqueued, in Chrome, which would hand over no body."""
+        is_for_chrome = crawl.HAS_BROWSER and not isinstance(page, Download)
+        if is_for_chrome and page.depth and self.is_file(page.url):
+            page.end("skip", "not HTML: a file to save")
+            page.extras["left to files"] = True
 
     def start(self) -> None:
         store, extensions = self.run.open_store(), self.kinds.extensions
@@ -75,24 +88,49 @@ class Files(Addon):
     def scrape(self, page: Page) -> None:
         page.extras["files"] = self.kinds.find(page)
         if page.driver:
-            found = page.driver.execute_cdp_cmd("Network.getAllCookies", {})
-            page.extras["cookies for files"] = found["cookies"]
+            with suppress(Exception):  # a dead browser is the fetcher's to report
+                found = page.driver.execute_cdp_cmd("Network.getAllCookies", {})
+                page.extras["cookies for files"] = found["cookies"]
 
     def record(self, page: Page) -> None:
         for cookie in page.extras.pop("cookies for files", []):
             self.chrome_cookies[cookie["domain"], cookie["path"], cookie["name"]] = cookie
-        for url in page.extras.pop("files", []):
+        files, sheets = page.extras.pop("files", ([], []))
+        for url in files:
             self.wanted.add(url, page.depth, page.url)
-        if page.outcome != "error" and self.may_be_file(page):
+        for url in sheets:
+            self.sheets.add(url, page.depth, page.url)
+        if page.extras.get("left to files") or self.has_file(page):
             self.wanted.add(page.url, page.depth - 1, page.referrer)
+            if self.has_whole_file(page):
+                self.wanted.adopt(page, self.downloader)
+        elif page.hops and page.url == page.first_url and page.outcome == "skip":
+            self.wanted.add(page.url, page.depth - 1, page.referrer)  # it redirects to some file
+        elif page.referrer and may_want_referer(page.url, page.status):
+            self.wanted.add_guess(page.url, page.depth - 1, page.referrer)
 
-    def may_be_file(self, page: Page) -> bool:
-        """Return whether what was taken for a page is a file, or may redirect to one."""
-        if page.hops and page.url == page.first_url and page.outcome == "skip":
-            return True
-        if page.status != 200 or page.is_html:
-            return False
-        return bool(self.kinds.of_url(page.url) or self.kinds.of_answer(page))
+    def has_file(self, page: Page) -> bool:
+        """Return whether what was taken for a page is a wanted file."""
+        is_named = self.kinds.of_url(page.url) and not page.is_html
+        return page.status == 200 and bool(is_named or self.kinds.of_answer(page))
+
+    def has_whole_file(self, page: Page) -> bool:
+        """A URL from enqueue() has its body read. That of a .gz file may have been unpacked."""
+        is_unpacked = "content-encoding" in page.headers and "gz" in self.kinds.of_url(page.url)
+        is_as_sent = not (is_unpacked or page.is_html or self.run.facts.is_offline)
+        return bool(page.body) and is_as_sent and self.has_file(page)
+
+    @cached_property
+    def downloader(self) -> Downloader:
+        pages = self.run.open_store().pages("url, depth, target")
+        return Downloader(
+            self.run,
+            self.wanted.folder,
+            self.kinds,
+            home=home_of(pages, self.args.start_url),
+            max_bytes=self.args.max_file_size * 2**20,
+            is_allowed_host=self.is_allowed_host,
+        )
 
     def after_last_page(self) -> None:
         if self.run.facts.is_offline:
@@ -100,18 +138,21 @@ class Files(Addon):
         if not self.run.facts.shares_cookies:  # else the client's are fresher than these
             for cookie in self.chrome_cookies.values():
                 self.client.session.cookies.jar.set_cookie(jar_cookie(cookie))
-        pages = self.run.open_store().pages("url, depth, target")
-        downloader = Downloader(
-            self.run,
-            self.wanted.folder,
-            self.kinds,
-            home=home_of(pages, self.args.start_url),
-            max_bytes=self.args.max_file_size * 2**20,
-            is_allowed_host=lambda url: self.run.is_internal(url) or self.is_named_host(url),
-        )
-        self.wanted.save_all(downloader)
+        with self.run.transaction():
+            self.add_redirects_to_other_hosts()
+        self.sheets.read_all(self.downloader)
+        self.wanted.save_all(self.downloader)
+
+    def add_redirects_to_other_hosts(self) -> None:
+        """The crawl stops at those, but a download's link often leads to a CDN."""
+        for page in list(self.run.open_store().pages("url, depth, referrer, target")):
+            is_foreign = (target := page["target"]) and not self.run.is_internal(target)
+            if is_foreign and (self.is_named_host(target) or self.kinds.of_url(target)):
+                self.wanted.add(page["url"], page["depth"] - 1, page["referrer"])
 
     def finish(self) -> None:
+        unread = self.sheets.pending(self.is_allowed_host)
+        self.wanted.counts.update("style sheets not read" for _ in unread)
         self.wanted.finish()
 
 

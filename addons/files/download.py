@@ -1,6 +1,5 @@
 """Follows one URL to its file, and streams that to the folder."""
 
-import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -8,17 +7,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import crawl
-from addons import Download
+from addons import Download, Page
 from addons._core.http.content import Unpacker
 from addons._lib.etags import QUESTIONS, conditions
 from addons._lib.folder import Folder, NotOurs
 from addons._lib.names import file_name
+from addons.files import notices
 from addons.files.finding import Kinds, is_for_pages
 
 if TYPE_CHECKING:
     from addons import Run
 
-BINARY = re.compile(rb"^%PDF-|[\0-\x08\x0e-\x1a]")
 Note = dict[str, Any]  # of a saved file: its url, name, bytes, sha256 and validators
 
 
@@ -45,24 +44,22 @@ class Downloader:
         self.locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self.done: dict[str, Note] = {}  # by the file's own URL, to which several may lead
 
-    def fetch(self, linked: str) -> tuple[str, Note | None]:
+    def fetch(self, linked: str, source: str) -> tuple[str, Note | None]:
         """Return "saved" or "unchanged", and the file's note. Or "", if it is not wanted."""
         url, own_url = linked, ""
         for _ in range(crawl.MAX_REDIRECTS + 1):
             # A query that a redirect adds is often a signature, which is new each time.
             if not own_url and self.kinds.of_url(url):
                 own_url = linked if "?" in url else url
-            self.check_rules(url)
+            if reason := self.rejection(url):
+                raise Rejected(reason)
             with self.locks[own_url or linked]:
                 if own_url in self.done:
                     return "", self.done[own_url]
                 transfer = Transfer(self, own_url or linked, self.kinds.of_url(url))
-                file = transfer.request(url)
-                if note := transfer.note:
-                    self.done[transfer.url] = note
-                    self.folder.keep_note(transfer.url, note)
-                    is_same = transfer.old and transfer.old["sha256"] == note["sha256"]
-                    return "unchanged" if is_same else "saved", note
+                file = transfer.request(url, source)
+                if transfer.note:
+                    return self.conclude(transfer, transfer.note)
             if file.outcome == "visit":
                 return "", None
             if not (url := file.redirect_target):
@@ -71,12 +68,29 @@ class Downloader:
                 return "", None
         raise Failed(f"more than {crawl.MAX_REDIRECTS} redirects")
 
-    def check_rules(self, url: str) -> None:
+    def adopt(self, page: Page) -> tuple[str, Note | None]:
+        """As fetch(), for a file that has been downloaded whole already."""
+        own_url = page.first_url if "?" in page.url else page.url
+        if own_url in self.done:
+            return "", self.done[own_url]
+        transfer = Transfer(self, own_url, self.kinds.of_url(page.url))
+        transfer.recall(page.url)
+        extension = transfer.extension or self.kinds.of_answer(page)
+        return self.conclude(transfer, transfer.write(page, iter([page.body]), extension))
+
+    def conclude(self, transfer: "Transfer", note: Note) -> tuple[str, Note]:
+        self.done[transfer.url] = note
+        self.folder.keep_note(transfer.url, note)
+        is_same = transfer.old and transfer.old["sha256"] == note["sha256"]
+        return "unchanged" if is_same else "saved", note
+
+    def rejection(self, url: str) -> str:
+        """Return why a URL must not be requested, or ""."""
         if not self.is_allowed_host(url):
-            raise Rejected(f"on {crawl.host_of(url)}, which --files-from does not name")
+            return f"on {crawl.host_of(url)}, which --files-from does not name"
         self.run.prepare(url)
-        if reason := self.run.rejection(url, 1):
-            raise Rejected(f"rejected by {reason}")
+        reason = self.run.rejection(url, 1)
+        return reason and f"rejected by {reason}"
 
 
 class Transfer:
@@ -90,24 +104,24 @@ class Transfer:
         self.note: Note | None = None
         self.problem: Exception | None = None
 
-    def request(self, url: str) -> Download:
+    def recall(self, url: str) -> None:
+        """Look up what this URL gave in an earlier run."""
         old = self.folder.note(self.url)
         if old and (old["url"], old["sent_by"]) == (self.url, url.partition("?")[0]):
             if self.folder.hash_of(old["name"]) == old["sha256"]:
                 self.old = old
             else:
                 self.folder.keep_note(self.url, None)  # so that it is not listed as ours
+
+    def request(self, url: str, source: str) -> Download:
+        self.recall(url)
         headers = {"Accept-Encoding": "identity"} | conditions(self.old or {})
-        pause: float | None = 0
-        while pause is not None:
-            file = Download(url, request_headers=headers)
-            is_foreign = not self.run.is_internal(url)
-            self.run.open_client().request(
-                file, self.receive, pause=pause, anonymous=is_foreign, unhurried=True
-            )
+        file = Download(url, referrer=source, request_headers=headers)
+        client, is_foreign = self.run.open_client(), not self.run.is_internal(url)
+        for pause in client.tries(file):
+            client.request(file, self.receive, pause=pause, anonymous=is_foreign, unhurried=True)
             if self.problem:
                 raise self.problem
-            pause = self.run.retry_pause(file)
         return file
 
     def receive(self, file: Download, chunks: Iterator[bytes]) -> None:
@@ -124,14 +138,17 @@ class Transfer:
     def save(self, file: Download, chunks: Iterator[bytes], extension: str) -> None:
         if (length := file.headers.get("content-length", "")).isdecimal():
             self.check_size(int(length))
+        self.note = self.write(file, decoded(file, chunks, extension), extension)
+
+    def write(self, file: Page, chunks: Iterator[bytes], extension: str) -> Note:
         name = file_name(self.url, self.downloader.home, extension)
-        content = self.limited(decoded(file, chunks, extension))
+        content = self.limited(chunks)
         if not is_for_pages(extension):
-            content = not_html(file, content)
+            content = not_html(file, content, extension)
         size, sha256 = self.folder.write(name, content, sync=True)
-        self.note = {"url": self.url, "name": name, "bytes": size, "sha256": sha256}
-        self.note["sent_by"] = file.url.partition("?")[0]  # whose validators these are
-        self.note |= {key: file.headers[key] for key in QUESTIONS if key in file.headers}
+        note = {"url": self.url, "name": name, "bytes": size, "sha256": sha256}
+        note["sent_by"] = file.url.partition("?")[0]  # whose validators these are
+        return note | {key: file.headers[key] for key in QUESTIONS if key in file.headers}
 
     def limited(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         size = 0
@@ -144,12 +161,11 @@ class Transfer:
             raise Failed(f"it is larger than --max-file-size {self.downloader.max_bytes / 2**20:g}")
 
 
-def not_html(file: Download, chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Refuse a page in a file's place, such as a login form, but not a file that is mislabelled."""
+def not_html(file: Page, chunks: Iterator[bytes], extension: str) -> Iterator[bytes]:
     start = b""
-    while file.is_html and len(start) < 512 and (chunk := next(chunks, None)) is not None:
+    while len(start) < notices.SAMPLE_BYTES and (chunk := next(chunks, None)) is not None:
         start += chunk
-    if file.is_html and not BINARY.search(start[:512]):
+    if notices.is_html(file, start, extension):
         raise Failed("the answer is an HTML page")
     yield start
     yield from chunks

@@ -1,28 +1,34 @@
 """Tells which URLs and answers are files of the wanted kinds, and finds them in a page."""
 
-import mimetypes
 import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from email.message import Message
+from email.utils import collapse_rfc2231_value
+
+from content_types import EXTENSION_TO_CONTENT_TYPE, guess_all_extensions
 
 from addons import Page
-from addons._lib.names import EXTENSION
-from addons._lib.shown_text import select
+from addons._lib import assets
+from addons._lib.assets import Asset
 from addons._lib.url_parts import segments_of
 
-# The elements that may embed a file with no extension in its URL, by the file's kind.
-EMBEDDERS = {"image": "img", "video": "video, video source", "audio": "audio, audio source"}
-TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine
+EXTENSION = re.compile(r"\.\d?[a-z][a-z\d]{0,9}$")  # `2301.00001v1` has none
+PROGRAMS = re.compile(r"\.([sx]?html?|php|aspx?|ashx|axd|jsp|do|action|cfm|cgi)")
+# Files of many kinds come with these types: source code as text, a .jar as a zip.
+VAGUE_TYPE = re.compile(r"text/plain|.*/(x-)?(octet-stream|xml|json|g?zip)\b.*")
+# A URL that doesn't name its file's kind is worth a request, by where a page embeds it.
+EMBEDDED_AS = {"image": "image", "video": "media", "audio": "media", "font": "font"}
+MORE_ATTRIBUTES = ("data-src", "cite", "longdesc")  # for scripts and readers: no browser loads them
 
 
 class Kinds:
     def __init__(self, extensions: set[str]) -> None:
-        self.extensions = sorted((f".{one}" for one in extensions), key=len, reverse=True)
-        self.types = {
-            TYPES.guess_type(f"x{one}", strict=False)[0]: one for one in sorted(self.extensions)
-        }
+        self.extensions = sorted((f".{one}" for one in extensions), key=lambda e: (-len(e), e))
         self.mention = re.compile("|".join(map(re.escape, self.extensions)), re.IGNORECASE)
-        kinds = {kind.partition("/")[0] for kind in self.types if kind}
-        self.embedders = ", ".join(["embed, object", *(EMBEDDERS[k] for k in kinds & {*EMBEDDERS})])
+        families = {type_of(one).partition("/")[0] for one in self.extensions}
+        self.embedded_as = {"object", *(EMBEDDED_AS[one] for one in families & {*EMBEDDED_AS})}
+        self.may_be_in_sheets = bool(families & {"image", "font", ""}) or "css" in extensions
 
     def of_name(self, name: str) -> str:
         """Return the wanted extension that a name ends in, or ""."""
@@ -33,42 +39,71 @@ class Kinds:
 
     def of_answer(self, answer: Page) -> str:
         """Return the wanted extension that an answer's file name or type stands for, or ""."""
-        message = Message()
-        message["content-disposition"] = answer.headers.get("content-disposition", "")
-        if name := message.get_filename(""):
+        name = offered_name(answer.headers.get("content-disposition", ""))
+        if self.of_name(name) or names_a_kind(name) or answer.is_html:
             return self.of_name(name)
         kind = answer.content_type.partition(";")[0].strip().lower()
-        return self.types.get(kind, "") if may_be_any_file(answer.url) else ""
+        if VAGUE_TYPE.fullmatch(kind) and extension_of(name or segments_of(answer.url)[-1]):
+            return ""
+        return next((one for one in extensions_for(kind) if one in self.extensions), "")
 
-    def find(self, page: Page) -> list[str]:
-        """Return the URLs on a page that are wanted files, or that may lead to one."""
-        hrefs = [link.url for link in page.tree.links() if link.attribute != "action"]
-        hrefs += [element.attr("data-src") for element in select(page.tree, "[data-src]")]
-        named = map(page.resolve, dict.fromkeys(filter(self.mention.search, hrefs)))
-        sources = (
-            element.attr("data-src") or element.attr("src") or element.attr("data")
-            for element in select(page.tree, self.embedders)
-        )
-        embedded = filter(None, map(page.resolve, filter(None, sources)))
-        unnamed = (url for url in embedded if may_be_any_file(url))
-        return list(dict.fromkeys([*filter(self.of_url, named), *unnamed]))
+    def find(self, page: Page) -> tuple[list[str], list[str]]:
+        """Return a page's URLs that are wanted files or may lead to one, and its style sheets."""
+        document = assets.Document(page.html, page.tree)
+        found = assets.in_page(page, document)
+        for name in MORE_ATTRIBUTES:
+            for element in document.select(f"[{name}]"):
+                found.append(
+                    Asset(element.attr(name), "image" if element.tag == "img" else "other")
+                )
+        return self.among(found, page.resolve)
+
+    def among(
+        self, found: Iterable[Asset], resolve: Callable[[str], str] = str
+    ) -> tuple[list[str], list[str]]:
+        """Return the files and the style sheets among these assets."""
+        files, sheets = [], []
+        for href, kind in found:
+            if kind == "sheet" and self.may_be_in_sheets:
+                sheets.append(resolve(href))
+            is_embedded = kind in self.embedded_as and assets.names_a_file(href)
+            if (is_embedded or self.mention.search(href)) and (url := resolve(href)):
+                may_be_any = is_embedded and not names_a_kind(segments_of(url)[-1])
+                if may_be_any or self.of_url(url):
+                    files.append(url)
+        return list(dict.fromkeys(files)), [url for url in dict.fromkeys(sheets) if url]
 
 
-def may_be_any_file(url: str) -> bool:
-    """Return whether a URL's extension, if any, is a program's, as in `/thumb.php`."""
-    extension = EXTENSION.search(segments_of(url)[-1])
-    return not extension or is_for_pages(extension[0].lower())
+def offered_name(disposition: str) -> str:
+    """Return the file name in a Content-Disposition header, or "" if none can be read."""
+    message = Message()
+    message["content-type"] = disposition[:2000]  # that is where get_params() looks
+    with suppress(TypeError, ValueError, LookupError):  # which is how it refuses odd parameters
+        names = [value for key, value in message.get_params([]) if key.lower() == "filename"]
+        return collapse_rfc2231_value(names[-1]).strip()  # `filename*` comes last, and counts
+    return ""
+
+
+def extensions_for(content_type: str) -> list[str]:
+    """Old types, which the table lacks, name their extension: audio/x-wav, image/x-png."""
+    name = content_type.partition("/")[2].removeprefix("x-").removesuffix("-compressed")
+    return [*guess_all_extensions(content_type), f".{name}"]
+
+
+def type_of(extension: str) -> str:
+    return EXTENSION_TO_CONTENT_TYPE.get(extension.rpartition(".")[2], "")
+
+
+def extension_of(name: str) -> str:
+    """Return a name's extension, unless that is a program's, as in `thumb.php`."""
+    found = EXTENSION.search(name.lower())
+    return found[0] if found and not is_for_pages(found[0]) else ""
+
+
+def names_a_kind(name: str) -> bool:
+    """Return whether a name ends in a known kind of file, as `Invoice J.Smith` does not."""
+    return bool(type_of(extension_of(name)))
 
 
 def is_for_pages(extension: str) -> bool:
-    return extension in (
-        ".html",
-        ".htm",
-        ".xhtml",
-        ".php",
-        ".asp",
-        ".aspx",
-        ".ashx",
-        ".jsp",
-        ".cgi",
-    )
+    return bool(PROGRAMS.fullmatch(extension))

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import csv
+import os
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import crawl
-from addons import Postpone, UsageError
+from addons import Page, Postpone, UsageError
 from addons._lib.cells import for_spreadsheets
 from addons._lib.folder import Folder, NotOurs
 from addons._lib.whole_files import check_writable, replacing
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from addons import Run
 
 COLUMNS = ["url", "path", "bytes", "sha256", "source"]
+NO_FILE = "no file"  # in "files done", for a URL that turned out to be something else
+T = TypeVar("T")
 
 
 class WantedFiles:
@@ -41,34 +44,48 @@ class WantedFiles:
         if not (known := self.store.get("files", url)) or [depth, source] < known:
             self.store.put("files", url, [depth, source])
 
-    def pending(self) -> list[str]:
-        urls = (url for url, _ in self.store.findings("files") if url not in self.settled)
-        return [url for url in urls if not self.store.get("files done", url)]
+    def add_guess(self, url: str, depth: int, source: str) -> None:
+        """Add a URL that may as well be a page. If it fails, that is no news."""
+        self.add(url, depth, source)
+        self.store.put("files guessed", url, True)
+
+    def pending(self) -> dict[str, str]:
+        """Return the URLs whose files are missing, each with its source."""
+        return {
+            url: source
+            for url, (_, source) in self.store.findings("files")
+            if url not in self.settled and not self.is_done(url)
+        }
+
+    def is_done(self, url: str) -> bool:
+        """A file that was deleted since is wanted again."""
+        if not (done := self.store.get("files done", url)) or done == NO_FILE:
+            return bool(done)
+        note = self.folder.note(url)
+        return bool(note) and os.path.exists(self.path / note["name"])
 
     def save_all(self, downloader: Downloader) -> None:
-        waiting, workers = iter(self.pending()), self.run.workers
-        pool = ThreadPoolExecutor(workers)  # no `with`: Ctrl-C must not wait for the threads
-        running: dict[Future[tuple[str, Note | None]], str] = {}
-        while True:
-            for url in islice(waiting, 0 if self.run.stopped else workers - len(running)):
-                running[pool.submit(downloader.fetch, url)] = url
-            if not running:
-                break
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                with self.run.transaction():
-                    self.settle(running.pop(future), future)
-        pool.shutdown()
+        for url, future in side_by_side(self.run, downloader.fetch, self.pending()):
+            with self.run.transaction():
+                self.settle(url, future.result)
 
-    def settle(self, url: str, future: Future[tuple[str, Note | None]]) -> None:
+    def adopt(self, page: Page, downloader: Downloader) -> None:
+        """Save a file whose body is here already, so that it is not downloaded twice."""
+        self.settle(page.url, partial(downloader.adopt, page))
+
+    def settle(self, url: str, result: Callable[[], tuple[str, Note | None]]) -> None:
         try:
-            verdict, note = future.result()
+            verdict, note = result()
             self.folder.keep_note(url, note)
-            self.store.put("files done", url, True)
+            self.store.put("files done", url, True if note else NO_FILE)
         except Postpone:
             return
         except Rejected as rule:
             verdict = str(rule)
         except (Failed, NotOurs, OSError) as problem:
+            if isinstance(problem, Failed) and self.store.get("files guessed", url):
+                self.store.put("files done", url, NO_FILE)  # the crawl has reported it as a page
+                return
             verdict, source = "failed", self.store.get("files", url)[1]
             why = getattr(problem, "strerror", None) or problem
             linked = f"; linked from {source}" if source else ""
@@ -83,24 +100,50 @@ class WantedFiles:
         try:
             with closing(self.folder), replacing(list_path(self.path), "utf-8-sig") as file:
                 csv.writer(file).writerows([COLUMNS, *sorted(self.rows())])
+                self.counts.update("pending" for _ in self.pending())
         except OSError as error:
             sys.exit(f"Files: {error}")
-        if pending := len(self.pending()):
-            self.counts["pending"] = pending
         counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
         crawl.warn(f"Files: {counts}. See {self.run.options.files}, and files.csv beside it.")
 
     def rows(self) -> Iterator[list[str]]:
-        """Yield a row for each file of this crawl that is there, whichever run has saved it."""
-        listed = set()
-        for url, (_, source) in sorted(self.store.findings("files"), key=lambda found: found[1]):
-            if (note := self.folder.note(url)) and note["name"] not in listed:
-                listed.add(note["name"])
-                note = self.folder.note(note["url"]) or note  # the one that is kept up to date
-                file = self.path / note["name"]
-                if file.is_file() and file.stat().st_size == note["bytes"]:
-                    path = for_spreadsheets(f"{self.path.name}/{note['name']}")
-                    yield [note["url"], path, note["bytes"], note["sha256"], source]
+        """Yield a row for each URL of this crawl whose file is there, whichever run saved it."""
+        listed: set[str] = set()
+        for url, source, note in self.sources():
+            note = self.folder.note(note["url"]) or note  # the one that is kept up to date
+            file = self.path / note["name"]
+            if file.is_file() and file.stat().st_size == note["bytes"]:
+                path = for_spreadsheets(f"{self.path.name}/{note['name']}")
+                for named in {url, note["url"]} - listed:
+                    listed.add(named)
+                    yield [named, path, note["bytes"], note["sha256"], source]
+
+    def sources(self) -> Iterator[tuple[str, str, Note]]:
+        """Yield each URL that led to a file, with its source, the nearest to the start first."""
+        found = [(nearest, url, url) for url, nearest in self.store.findings("files")]
+        for page in self.store.pages("url, depth, referrer, target"):
+            if page["target"] and self.store.get("files", page["target"]):  # the crawl went there
+                found.append(([page["depth"] - 1, page["referrer"]], page["url"], page["target"]))
+        for (_, source), url, end in sorted(found):
+            if note := self.folder.note(end):
+                yield url, source, note
+
+
+def side_by_side(
+    run: Run, fetch: Callable[[str, str], T], sources: dict[str, str]
+) -> Iterator[tuple[str, Future[T]]]:
+    """Call fetch(url, source) in --workers threads, and yield each URL when it is done."""
+    waiting = iter(sources)
+    pool = ThreadPoolExecutor(run.workers)  # no `with`: Ctrl-C must not wait for the threads
+    running: dict[Future[T], str] = {}
+    while True:
+        for url in islice(waiting, 0 if run.stopped else run.workers - len(running)):
+            running[pool.submit(fetch, url, sources[url])] = url
+        if not running:
+            break
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future
+    pool.shutdown()
 
 
 def list_path(folder: Path) -> Path:

@@ -6,6 +6,7 @@ import hashlib
 import itertools
 import os
 import resource
+import shutil
 import signal
 
 import pytest
@@ -84,12 +85,86 @@ def test_linked_embedded_and_redirected_files_are_saved_with_the_cookies(crawl, 
         **{path: (path, "/page") for path in embedded},
         "/private.pdf": ("private", "/"),
         "/get/9": ("nine", "/"),
+        "/get/7": ("/docs/seven.pdf", "/"),
+        "/get/8": ("/docs/a.pdf", "/"),
+        "/thumb/1": ("/small.png", "/page"),
     }
     assert len(files := on_disk(crawl)) == 10 and files["docs/a.pdf"] == b"/docs/a.pdf"
     assert (crawl.folder / "output/markdown/page.md").exists()
     assert "/secret/no.pdf" not in site.paths and site.paths.count("/t.txt") == 1
     if not crawl.chrome:  # which follows redirects by itself
         assert site.paths.count("/docs/a.pdf") == 1 and "/other.jpg" not in site.paths
+
+
+@on("threadpool", "selenium")
+def test_a_file_is_known_by_its_type_or_its_name(crawl, serve):
+    def named(parameters, type="application/octet-stream"):
+        return reply("%PDF-1", type=type, Content_Disposition=f"attachment; {parameters}")
+
+    office = "application/vnd.openxmlformats-officedocument"
+    wanted = {
+        "/1": (reply("x", type=f"{office}.wordprocessingml.document"), "docx"),
+        "/2": (reply("x", type=f"{office}.spreadsheetml.sheet"), "xlsx"),
+        "/3": (reply("x", type="application/epub+zip"), "epub"),
+        "/4.do": (reply("x", type="application/x-zip-compressed"), "zip"),
+        "/5": (reply("x", type="audio/wav"), "wav"),
+        "/6": (reply("x", type="audio/x-wav"), "wav"),
+        "/download.do?id=7": (pdf("x"), "pdf"),
+        "/pdf/2301.00001v1": (pdf("x"), "pdf"),
+        "/7": (named('filename="Invoice 7"', PDF), "pdf"),
+        "/8": (named('filename="Invoice J.Smith"', PDF), "pdf"),
+        "/9": (named("filename=\"download\"; filename*=UTF-8''%C3%A9.pdf"), "pdf"),
+        "/10": (named("filename*=UTF-8''a.pdf; filename=download"), "pdf"),
+        "/11": (named("filename*=a.pdf; filename*0=a.pdf", PDF), "pdf"),
+        "/12": (named("filename*=idna''a.pdf", PDF), "pdf"),
+        "/readme.md": (reply("<p align=center>", type="text/markdown"), "md"),
+    }
+    site = serve({path: answer for path, (answer, _) in wanted.items()})
+    site.pages |= {
+        "/a.jar": reply("x", type="application/zip"),
+        "/13": named("filename=a.odt", "application/zip"),
+        "/14": named("filename*=idna''a.pdf"),
+    }
+    site.pages["/"] = links(*site.pages)
+    crawl(site, "--with=files", "--download=docx,xlsx,epub,zip,wav,pdf,md")
+    with (crawl.folder / "output/files.csv").open(encoding="utf-8-sig") as file:
+        saved = {row["url"]: row["path"].rpartition(".")[2] for row in csv.DictReader(file)}
+    assert saved == {site.url + path: extension for path, (_, extension) in wanted.items()}
+
+
+def test_each_link_that_leads_to_a_file_is_listed(crawl, serve):
+    cdn = serve(fallback=pdf("theirs"))
+    site = serve({
+        "/": links("get/7", "get/8"), "/get/7": redirect("/blob/7"), "/blob/7": pdf("ours"),
+        "/get/8": redirect(f"{cdn.url}/blob/8"),
+    })  # fmt: skip
+    crawl(site, *FILES, f"--files-from={cdn.host}")
+    ours, theirs = ("ours", "/"), ("theirs", "/")
+    assert listed(crawl, site) == {"/get/7": ours, "/blob/7": ours, "/get/8": theirs}
+
+
+@on("threadpool", *FAST, "selenium")
+def test_an_enqueued_file_is_downloaded_once(crawl, serve):
+    crawl.edit('page.enqueue("/a.pdf")', 'page.enqueue("/b.pdf")')
+    site = serve({"/": links("a.pdf")}, pdf("x"))
+    assert "Files: 2 saved" in crawl(site, *FILES, "--with=cache").err
+    assert sorted(site.paths) == ["/", "/a.pdf", "/b.pdf"]
+    assert listed(crawl, site) == {"/a.pdf": ("x", "/"), "/b.pdf": ("x", "/")}
+
+
+def test_a_finished_crawl_fetches_what_was_deleted(crawl, serve):
+    site = serve(
+        {"/": links("a.pdf", "get") + "<img src=gif>", "/get": redirect("/b.pdf")}, pdf("x")
+    )
+    site.pages["/gif"] = reply("x", type="image/gif")
+    crawl(site, *FILES, "--with=resume")
+    site.log.clear()
+    (crawl.folder / "output/files/b.pdf").unlink()
+    crawl(site, *FILES, "--with=resume")
+    assert site.paths == ["/get", "/b.pdf"]
+    shutil.rmtree(crawl.folder / "output")
+    crawl(site, *FILES, "--with=resume")
+    assert on_disk(crawl).keys() == {"a.pdf", "b.pdf"} and "/gif" not in site.paths
 
 
 def test_a_second_run_skips_what_is_unchanged(crawl, serve):
@@ -130,7 +205,7 @@ def test_another_host_must_be_named_and_gets_no_secret(crawl, serve):
     assert f"3 on {cdn.host}, which --files-from does not name" in crawl(site, *flags).err
     assert cdn.paths == []
     assert "1 rejected by robots.txt" in crawl(site, *flags, f"--files-from={cdn.host}").err
-    assert sorted(listed(crawl, site)) == ["/a.pdf", f"{cdn.url}/a.pdf", f"{cdn.url}/b.pdf"]
+    assert sorted(listed(crawl, site)) == ["/a.pdf", "/get", f"{cdn.url}/a.pdf", f"{cdn.url}/b.pdf"]
     assert not any(got.headers["Cookie"] or got.headers["Authorization"] for got in cdn.log)
     assert site.header("/a.pdf", "Authorization")
 
@@ -153,6 +228,8 @@ def test_a_bad_answer_leaves_no_file_and_says_why(crawl, serve):
     bad = {
         "/missing.pdf": (reply(status=404), "HTTP 404"),
         "/login.pdf": ("<form>", "the answer is an HTML page"),
+        "/notice.pdf": (pdf("\ufeff\n<!-- x --><!DOCTYPE html><p>Log in"), "an HTML page"),
+        "/piece.pdf": (reply("<h1>Gone</h1>", type="application/octet-stream"), "an HTML page"),
         "/short.pdf": (raw(head + b"half"), "RemoteProtocolError"),
         "/stalled.pdf": (drip(head, b""), "Timeout"),
         "/large.pdf": (pdf(b"x" * 2**21), "larger than --max-file-size 1"),
