@@ -21,9 +21,9 @@ MAX_NESTING = 8  # of style sheets that import each other, and of frames in a sr
 
 HREF = ("href", "xlink:href")
 # For each element, the attributes that name a URL and what they lead to. Not `action` or `ping`,
-# which take a POST. An <area> is a link, but one that the crawl doesn't follow.
+# which take a POST.
 ELEMENTS = [
-    ("a", HREF, "link"), ("area", ["href"], "link"), ("area", ["href"], "other"),
+    ("area", ["href"], "other"),
     ("img", ["src", "srcset"], "image"), ("input[type=image i]", ["src"], "image"),
     ("source", ["srcset"], "image"), ("source", ["src"], "media"),
     ("video", ["poster"], "image"), ("video", ["src"], "media"), ("audio", ["src"], "media"),
@@ -37,7 +37,6 @@ ELEMENTS = [
 HINTS = {"preconnect", "dns-prefetch"}  # these name a host, and no file on it
 # A URL may hold commas, but not end in one. If it does, no width or density follows.
 SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)[^,]*", re.ASCII)
-SHADOW_ROOT = re.compile("shadowrootmode", re.IGNORECASE)
 INERT = "template:not([shadowrootmode=open i], [shadowrootmode=closed i])"
 VARIABLE_USE = re.compile(r"var\(\s*(--[\w-]+)")
 FROM_ROOT = re.compile(r"\s*(/|https?:)", re.IGNORECASE)
@@ -54,14 +53,15 @@ LIVE_RULES = """
 
 class Asset(NamedTuple):
     href: str
-    kind: str  # "link" for an <a>, "sheet", "image", "font", "media", "object" or "other"
+    kind: str  # "sheet", "image", "font", "media", "object" or "other"
 
 
 class Document:
     """The elements that a browser shows: those in shadow roots, but none in a <template>."""
 
     def __init__(self, html: str, tree: Any = None) -> None:
-        if tree is None or SHADOW_ROOT.search(html):  # page.tree hides them
+        # page.tree hides shadow roots. Bytes are the quickest to search without regard to case.
+        if tree is None or b"shadowrootmode" in html.encode(errors="ignore").lower():
             tree = turbohtml.parse(html, allow_declarative_shadow_roots=False)
         self.html, self.tree = html, tree
         self.inert: set[Any] = set()
@@ -75,19 +75,24 @@ class Document:
         return [element for element in found if element not in self.inert] if self.inert else found
 
     def values(self, css: str, attribute: str) -> list[str]:
-        values = dict.fromkeys(element.attr(attribute) for element in self.select(css))
+        values = dict.fromkeys([element.attr(attribute) for element in self.select(css)])
         return [value for value in values if value is not None]
 
+    def links(self) -> list[str]:
+        """Return the hrefs that a visitor can click."""
+        in_svg = self.values("a:not([href])", "xlink:href")
+        return self.values("a", "href") + in_svg + self.values("area", "href")
 
-def in_page(page: crawl.Page, document: Document | None = None) -> list[Asset]:
-    """Return a page's links and assets, once each. Resolve them with page.resolve()."""
-    found = list(in_document(document or Document(page.html, page.tree), page.base))
+
+def in_page(page: crawl.Page, document: Document) -> list[Asset]:
+    """Return a page's assets, once each. Resolve them with page.resolve()."""
+    found = list(in_document(document, page.base))
     if refresh := refresh_of(page.headers, page.tree):
         found.append(Asset(refresh.href, "other"))
     if page.driver:
         with suppress(Exception):  # a page can break the script, and the fetcher reports the rest
             found += in_css([rules := page.driver.execute_script(LIVE_RULES)], rules)
-    return [one for one in dict.fromkeys(found) if one.kind == "link" or names_a_file(one.href)]
+    return [one for one in dict.fromkeys(found) if names_a_file(one.href)]
 
 
 def in_sheet(sheet: crawl.Page) -> list[Asset]:
@@ -113,9 +118,10 @@ def names_a_file(href: str) -> bool:
 def in_document(document: Document, base: str, nesting: int = 0) -> Iterator[Asset]:
     for css, attributes, kind in ELEMENTS:
         for attribute in attributes:
-            for value in document.values(css, attribute):
-                hrefs = SRCSET_URL.findall(value) if attribute.endswith("srcset") else [value]
-                yield from (Asset(href, kind) for href in hrefs)
+            hrefs = document.values(css, attribute)
+            if attribute.endswith("srcset"):
+                hrefs = [href for srcset in hrefs for href in SRCSET_URL.findall(srcset)]
+            yield from [Asset(href, kind) for href in hrefs]
     for link in document.select("link[href]"):
         if relations := set((link.attr("rel") or "").lower().split()) - HINTS:
             is_sheet = "stylesheet" in relations or link.attr("as") == "style"
@@ -131,7 +137,8 @@ def in_frame(document: Document, base: str, nesting: int) -> Iterator[Asset]:
     """Yield what a srcdoc points to. It has the page's base, unless it names its own."""
     if hrefs := document.values("base[href]", "href"):
         base = crawl.resolve(hrefs[0][: crawl.MAX_URL_LENGTH], base) or base
-    yield from resolved(in_document(document, base, nesting), base)
+    links = [Asset(href, "other") for href in document.links()]  # the crawl doesn't see these
+    yield from resolved([*links, *in_document(document, base, nesting)], base)
 
 
 def in_css(texts: Iterable[str], file: str) -> Iterator[Asset]:

@@ -24,9 +24,9 @@ class Markup(NamedTuple):
 def read(page: Page) -> Markup:
     if not page.is_html:
         return Markup({}, [], [], None)
-    found = assets.in_page(page)
-    links = by_url(page, [href for href, kind in found if kind == "link"])
-    embedded = list(by_url(page, [href for href, kind in found if kind != "link"]))
+    document = assets.Document(page.html, page.tree)
+    links, found = by_url(page, document.links()), assets.in_page(page, document)
+    embedded = list(by_url(page, [href for href, _ in found]))
     sheets = list(by_url(page, [href for href, kind in found if kind == "sheet"]))
     return Markup({url: [""] for url in embedded} | links, embedded, sheets, anchors_of(page))
 

@@ -50,7 +50,8 @@ class Kinds:
     def find(self, page: Page) -> tuple[list[str], list[str]]:
         """Return a page's URLs that are wanted files or may lead to one, and its style sheets."""
         document = assets.Document(page.html, page.tree)
-        found = assets.in_page(page, document)
+        found = [Asset(href, "other") for href in filter(self.mention.search, document.links())]
+        found += assets.in_page(page, document)
         for name in MORE_ATTRIBUTES:
             for element in document.select(f"[{name}]"):
                 found.append(
