@@ -78,7 +78,10 @@ class HttpVisitor:
             page = Download(url, hops=hops, extras={"urgent": True})
             page.request_headers = {"Accept": "text/html,*/*;q=0.8", **headers}
             method = "POST" if body else "GET"
-            self.client.request(page, receive, method=method, content=body, anonymous=anonymous)
+            for pause in self.client.tries(page, method=method):
+                self.client.request(
+                    page, receive, method=method, content=body, pause=pause, anonymous=anonymous
+                )
             if not (target := page.redirect_target):
                 if page.outcome == "visit":
                     page.end("")  # it is not read yet
