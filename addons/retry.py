@@ -16,9 +16,14 @@ MAX_OFFLINE_PAUSE = 10  # seconds
 
 class Retry(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add, seconds = parser.add_argument, crawl.number(0.0)
-        add("--retries", type=crawl.number(0, 99), default=3, metavar="N", help="for each URL (3)")
-        add("--network-wait", type=seconds, default=300, metavar="SECONDS", help="then stop (300)")
+        parser.add_argument(
+            "--retries", type=crawl.number(0, 99), default=3, metavar="N",
+            help="how often to repeat a request (3)",
+        )  # fmt: skip
+        parser.add_argument(
+            "--network-wait", type=crawl.number(0.0), default=300, metavar="SECONDS",
+            help="how long to wait for a lost network, before the run stops (300)",
+        )  # fmt: skip
 
     @property
     def declared_facts(self) -> Facts:
@@ -60,9 +65,9 @@ class Retry(Addon):
     def next_pause(self, page: Page) -> float | None:
         if (seconds := retry_after(page)) > (limit := self.policy.max_wait):
             page.note += f"; Retry-After of {seconds:.0f} s is over the limit of {limit:g} s"
-        tries = self.tries.pop(page.first_url, 0) + 1
+        tries = self.tries.pop(page.first_key, 0) + 1
         if pause := self.policy.pause(page, tries):
-            self.tries[page.first_url] = tries
+            self.tries[page.first_key] = tries
         return pause
 
     def try_other_host(self, page: Page) -> float | None:
@@ -88,4 +93,4 @@ class Retry(Addon):
         return float(min(1 + waited / 2, MAX_OFFLINE_PAUSE, limit - waited))
 
     def record(self, page: Page) -> None:
-        self.tries.pop(page.url, None)
+        self.tries.pop(page.key, None)

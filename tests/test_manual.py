@@ -95,7 +95,7 @@ def test_search_finds_flags(manual, browser):
     for query in ["--max-pages", "--delay", "--fail-on-broken", "--state", "robots.txt"]:
         box.clear()
         box.send_keys(query)
-        wait_until(lambda: query in (browser.execute_script(FIRST_RESULT) or ""), 150)  # noqa: B023
+        wait_until(lambda: query in (browser.execute_script(FIRST_RESULT) or ""))  # noqa: B023
 
 
 def test_each_page_can_be_read_on_a_phone(manual, browser):

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import crawl
-from addons import Facts, Page, Postpone, Table, UsageError
+from addons import Download, Facts, Page, Postpone, Table, UsageError
 from addons._core.hooks import Hooks, fail
 from addons._core.pacing import Pacer
 from addons._core.signals import Signals
@@ -36,6 +36,7 @@ class Run(crawl.CrawlState):
         self.fetcher: Any = None  # set once every add-on's setup() has run
         self.parts: dict[str, Any] = {}
         self.tables: dict[str, Table] = {}  # by name
+        self.watchers: list[Callable[[Download], bool]] = []  # they may have a download repeated
         self.last_checks: list[Callable[[], None]] = []  # they follow every add-on's setup()
         self.held = ExitStack()  # what is closed when the run ends, or is refused
         self.exit_code = 0
@@ -85,6 +86,11 @@ class Run(crawl.CrawlState):
         """Return in how many seconds the add-ons would repeat a request, or None."""
         return max(self.hooks.ask("retry", page), default=None)
 
+    def is_on_further_host(self, url: str) -> bool:
+        """Return whether a URL belongs to the crawl only because the user has named its host."""
+        host, named = crawl.host_of(url), self.facts.hosts
+        return host != self.host and (host in named or "*" in named)
+
     def rejection(self, url: str, depth: int) -> str:
         """Return the add-ons' reason against a URL: the same in any order of loading."""
         return min((str(why) for why in self.hooks.ask("reject", url, depth) if why), default="")
@@ -121,7 +127,7 @@ class Run(crawl.CrawlState):
 
         if not self.client:
             try:
-                self.client = Client(self.options, self.pacer, self.is_internal, self.offer)
+                self.client = Client(self)
             except ValueError as error:  # something is wrong with the environment
                 raise UsageError(str(error)) from None
         return self.client

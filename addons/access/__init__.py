@@ -69,7 +69,7 @@ class Access(Addon):
         return actions.rejection(url, depth) if is_careful else None
 
     def check_login(self, page: Page) -> None:
-        is_elsewhere = crawl.host_of(page.url) in self.run.facts.hosts
+        is_elsewhere = self.run.is_on_further_host(page.url)
         if not is_elsewhere and logged_in.lacks(page, css := self.args.logged_in):
             logged_in.give_up(self.run, f"The login is lost: {page.first_url} does not show {css}.")
 

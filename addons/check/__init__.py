@@ -37,7 +37,13 @@ class Check(Addon):
 
     def options(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
-        add("--check", type=kinds, default=KINDS, metavar=",".join(KINDS), help="what to check")
+        add(
+            "--check",
+            type=kinds,
+            default=KINDS,
+            metavar=",".join(KINDS),
+            help="which kinds of link to check (all)",
+        )
         add(
             "--ignore-link", action="append", default=[], type=pattern, metavar="REGEX",
             help="leave these URLs alone",
@@ -47,7 +53,7 @@ class Check(Addon):
 
     @property
     def declared_facts(self) -> Facts:
-        return Facts(checks=self.args.check)
+        return Facts(checks=self.args.check, has_verdict=True)
 
     def setup(self) -> None:
         self.notes = Notes(self.run.open_store())
@@ -77,7 +83,7 @@ class Check(Addon):
 
     def retry(self, page: Page) -> float | None:
         """Only a failure that lasts is a finding. The retry add-on, if loaded, sees to that."""
-        if self.run.facts.has_retries:
+        if self.run.facts.has_retries or page.method == "POST":
             return None
         page.extras["check tries"] = tries = page.extras.get("check tries", 0) + 1
         return RETRIES.pause(page, tries)
@@ -92,7 +98,9 @@ class Check(Addon):
         if page.outcome == "visit" or page.fault == "scrape":
             found = markup.Markup(*page.extras.pop("check", None) or markup.read(page))
             links, sheets = self.as_crawled(found.links), [*map(self.run.rewrite, found.sheets)]
-            self.notes.keep_page(page.url, found._replace(links=links, sheets=sheets))
+            if page.mark:  # its `#section` is its own, and not one of the page at its URL
+                links.pop(page.url, None)
+            self.notes.keep_page(page.key, found._replace(links=links, sheets=sheets))
 
     def as_crawled(self, links: markup.Links) -> markup.Links:
         """Return the links under the URLs that the crawl takes."""
@@ -135,6 +143,12 @@ class Check(Addon):
     def unchecked_rows(self) -> Iterator[tuple[str, ...]]:
         return ((f.url, f.reason, f.sources[0]) for f in self.findings if f.verdict == "unchecked")
 
+    def working_pages(self) -> int:
+        """A listed URL also works if it ends on a file, or on a page of another host."""
+        survey, faulty = self.survey, {found.url for found in self.findings}
+        listed = survey.starting_points.keys() - faulty if self.run.facts.is_only_listed else ()
+        return survey.pages_read + sum(bool(survey.trail(url)) for url in listed)
+
     def finish(self) -> None:
         counts = Counter(found.verdict for found in self.findings)
         excuses = Counter(reason for _, reason, _ in self.unchecked_rows())
@@ -142,7 +156,7 @@ class Check(Addon):
             excuses[reason] for reason in (NO_NETWORK, LOST, TOLD_OFFLINE)
         )
         failure = (self.args.fail_on_broken or self.args.strict) and fail_on_broken.reason_to_fail(
-            self.survey.pages_read, counts["broken"], doubts if self.args.strict else 0
+            self.working_pages(), counts["broken"], doubts if self.args.strict else 0
         )
         if failure:  # before any line, since a closed pipe ends this hook
             self.run.exit_code = self.run.exit_code or fail_on_broken.EXIT_BROKEN

@@ -30,7 +30,7 @@ MAX_PAGE_BYTES = 32 * 2**20
 ACCEPT = {"Accept": "text/html,*/*;q=0.8"}  # some sites answer 404 unless HTML is asked for
 
 
-@dataclass
+@dataclass(repr=False)
 class Probe(Download):
     method: str = "GET"
     is_foreign: bool = False

@@ -44,7 +44,7 @@ class Judge:
             return
         verdict, reason = self.verdict(trail)
         if verdict:
-            found = Finding(link, verdict, reason)
+            found = Finding(crawl.url_of(link), verdict, reason)
             yield from ((fragment, found) for fragment in survey.wanted_fragments(link))
         elif survey.anchors_matter(trail) and (ids := self.notes.anchors(trail[-1])) is not None:
             verdict = "unverified" if self.may_get_anchors(trail[-1]) else "broken"
@@ -78,4 +78,4 @@ class Judge:
 
 
 def at_end_of(trail: list[str], reason: str) -> str:
-    return f"{reason} at {trail[-1]}" if len(trail) > 1 else reason
+    return f"{reason} at {crawl.url_of(trail[-1])}" if len(trail) > 1 else reason

@@ -58,7 +58,7 @@ class Notes:
         """Yield each page's links, with those that scrape() or another add-on gave it."""
         for page in self.store.pages("url, links"):
             if (own := self.store.get(LINKS, page["url"])) is not None:
-                yield page["url"], {url: [""] for url in page["links"]} | own
+                yield crawl.url_of(page["url"]), {url: [""] for url in page["links"]} | own
 
     def embedded(self) -> set[str]:
         return {url for _, urls in self.store.findings(EMBEDDED) for url in urls}
@@ -97,14 +97,15 @@ class Notes:
         return answers
 
     def starting_points(self) -> dict[str, str]:
-        """Return the failed or skipped URLs that no page led to, each with where it came from."""
+        """Return the failed or skipped URLs that no link led to, each with where it came from."""
         pages = list(self.store.pages("url, outcome, referrer, target"))
-        urls, targets = {page["url"] for page in pages}, {page["target"] for page in pages}
+        urls = {crawl.url_of(page["url"]) for page in pages}
+        targets = {page["target"] for page in pages}
         return {
             page["url"]: page["referrer"]
             for page in pages
             if page["outcome"] != "visit"
-            and page["referrer"] not in urls
+            and (page["referrer"] not in urls or page["url"] != crawl.url_of(page["url"]))
             and page["url"] not in targets
         }
 

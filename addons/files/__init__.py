@@ -17,8 +17,7 @@ from typing import Any
 
 import crawl
 from addons import Addon, Download, Page, UsageError
-from addons._lib.flags import words
-from addons._lib.folder import Folder
+from addons._lib.flags import Usual, words
 from addons._lib.jar import jar_cookie
 from addons._lib.names import home_of
 from addons._lib.referrer import may_want_referer
@@ -34,11 +33,23 @@ class Files(Addon):
     parallel_scrape = True
 
     def options(self, parser: ArgumentParser) -> None:
-        add, default = parser.add_argument, "output/files"
-        add("--download", action="append", default=[], type=str.lower, metavar="pdf,png")
-        add("--files", type=Path, default=default, metavar="DIR", help=f"({default})")
-        add("--max-file-size", type=crawl.number(0.0), default=math.inf, metavar="MB")
-        add("--files-from", action="extend", default=[], type=hosts, metavar="HOST", help="a CDN")
+        add = parser.add_argument
+        add(
+            "--download", action="append", default=[], type=str.lower, metavar="pdf,png",
+            help="save the files with these extensions",
+        )  # fmt: skip
+        add(
+            "--files", type=Path, default=Usual("output/files"), metavar="DIR",
+            help="where to save them (output/files)",
+        )  # fmt: skip
+        add(
+            "--max-file-size", type=crawl.number(0.0), default=math.inf, metavar="MB",
+            help="save no file that is larger",
+        )  # fmt: skip
+        add(
+            "--files-from", action="extend", default=[], type=hosts, metavar="HOST",
+            help="take files from this host too, such as a CDN",
+        )  # fmt: skip
 
     def setup(self) -> None:
         extensions = words(self.args.download)
@@ -46,7 +57,6 @@ class Files(Addon):
             raise UsageError("the files add-on needs extensions, as in --download pdf,png")
         path = Path(os.path.abspath(self.args.files))
         check_list(path, self.run.state_file)
-        Folder(path, "files").close()  # refuse it now, not after the crawl
         self.client = self.run.open_client()
         self.wanted = WantedFiles(self.run, path)
         self.sheets = Sheets(self.run, self.wanted)
@@ -101,9 +111,11 @@ class Files(Addon):
         for url in sheets:
             self.sheets.add(url, page.depth, page.url)
         if page.extras.get("left to files") or self.has_file(page):
-            self.wanted.add(page.url, page.depth - 1, page.referrer)
+            self.wanted.add(page.key, page.depth - 1, page.referrer)
             if self.has_whole_file(page):
                 self.wanted.adopt(page, self.downloader)
+        elif page.mark:
+            return  # a GET would not give what the POST has
         elif page.hops and page.url == page.first_url and page.outcome == "skip":
             self.wanted.add(page.url, page.depth - 1, page.referrer)  # it redirects to some file
         elif page.referrer and may_want_referer(page.url, page.status):
@@ -146,7 +158,11 @@ class Files(Addon):
     def add_redirects_to_other_hosts(self) -> None:
         """The crawl stops at those, but a download's link often leads to a CDN."""
         for page in list(self.run.open_store().pages("url, depth, referrer, target")):
-            is_foreign = (target := page["target"]) and not self.run.is_internal(target)
+            is_foreign = (target := crawl.url_of(page["target"])) and not self.run.is_internal(
+                target
+            )
+            if is_foreign and target != page["target"]:  # after a POST, it is asked for by itself
+                page["url"] = target
             if is_foreign and (self.is_named_host(target) or self.kinds.of_url(target)):
                 self.wanted.add(page["url"], page["depth"] - 1, page["referrer"])
 

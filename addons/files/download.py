@@ -70,7 +70,7 @@ class Downloader:
 
     def adopt(self, page: Page) -> tuple[str, Note | None]:
         """As fetch(), for a file that has been downloaded whole already."""
-        own_url = page.first_url if "?" in page.url else page.url
+        own_url = page.first_key if "?" in page.url else page.key
         if own_url in self.done:
             return "", self.done[own_url]
         transfer = Transfer(self, own_url, self.kinds.of_url(page.url))
@@ -119,9 +119,10 @@ class Transfer:
         file = Download(url, referrer=source, request_headers=headers)
         client, is_foreign = self.run.open_client(), not self.run.is_internal(url)
         for pause in client.tries(file):
+            self.note = self.problem = None
             client.request(file, self.receive, pause=pause, anonymous=is_foreign, unhurried=True)
-            if self.problem:
-                raise self.problem
+        if self.problem:
+            raise self.problem
         return file
 
     def receive(self, file: Download, chunks: Iterator[bytes]) -> None:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -34,10 +34,7 @@ class WantedFiles:
         self.run, self.store, self.path = run, run.open_store(), path
         self.counts = Counter({"saved": 0, "unchanged": 0})
         self.settled: set[str] = set()  # in this run, for better or worse
-
-    @cached_property
-    def folder(self) -> Folder:
-        return Folder(self.path, "files")
+        self.folder = run.held.enter_context(closing(Folder(path, "files")))
 
     def add(self, url: str, depth: int, source: str) -> None:
         """Of a file's sources, keep the one nearest to the start, in any order of arrival."""
@@ -55,6 +52,7 @@ class WantedFiles:
             url: source
             for url, (_, source) in self.store.findings("files")
             if url not in self.settled and not self.is_done(url)
+            if url == crawl.url_of(url)  # a POST is never repeated for its file
         }
 
     def is_done(self, url: str) -> bool:
@@ -71,7 +69,7 @@ class WantedFiles:
 
     def adopt(self, page: Page, downloader: Downloader) -> None:
         """Save a file whose body is here already, so that it is not downloaded twice."""
-        self.settle(page.url, partial(downloader.adopt, page))
+        self.settle(page.key, partial(downloader.adopt, page))
 
     def settle(self, url: str, result: Callable[[], tuple[str, Note | None]]) -> None:
         try:
@@ -89,7 +87,7 @@ class WantedFiles:
             verdict, source = "failed", self.store.get("files", url)[1]
             why = getattr(problem, "strerror", None) or problem
             linked = f"; linked from {source}" if source else ""
-            crawl.warn(f"Warning: cannot save {url} ({why}{linked})")
+            crawl.warn(f"Warning: cannot save {crawl.url_of(url)} ({why}{linked})")
             if isinstance(problem, OSError):  # the fault is here, not on the site
                 self.run.exit_code = 1
         self.settled.add(url)
@@ -98,7 +96,7 @@ class WantedFiles:
 
     def finish(self) -> None:
         try:
-            with closing(self.folder), replacing(list_path(self.path), "utf-8-sig") as file:
+            with replacing(list_path(self.path), "utf-8-sig") as file:
                 csv.writer(file).writerows([COLUMNS, *sorted(self.rows())])
                 self.counts.update("pending" for _ in self.pending())
         except OSError as error:
@@ -116,7 +114,7 @@ class WantedFiles:
                 path = for_spreadsheets(f"{self.path.name}/{note['name']}")
                 for named in {url, note["url"]} - listed:
                     listed.add(named)
-                    yield [named, path, note["bytes"], note["sha256"], source]
+                    yield [crawl.url_of(named), path, note["bytes"], note["sha256"], source]
 
     def sources(self) -> Iterator[tuple[str, str, Note]]:
         """Yield each URL that led to a file, with its source, the nearest to the start first."""

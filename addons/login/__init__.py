@@ -20,7 +20,7 @@ from typing import Any
 import crawl
 from addons import Addon, Download, Facts, Page, UsageError
 from addons._lib import actions, logged_in
-from addons.login import exits
+from addons.login import downloads, exits
 from addons.login.by_http import HttpVisitor
 from addons.login.in_chrome import ChromeVisitor
 from addons.login.keeper import NAP, Keeper
@@ -33,10 +33,10 @@ class Login(Addon):
         self.sessions: list[Any] = []
 
     def options(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("--login-url", metavar="URL", help="the page with the form")
+        add, text = parser.add_argument, "fill in this field too"
+        add("--login-url", metavar="URL", help="the page that has the login form")
         add("--username", metavar="NAME", help="set CRAWL_PASSWORD too, or be asked for it")
-        add("--field", action="append", default=[], type=field, metavar="NAME=VALUE")
+        add("--field", action="append", default=[], type=field, metavar="NAME=VALUE", help=text)
         logged_in.add_flag(parser)
         actions.add_flag(parser)
 
@@ -58,7 +58,7 @@ class Login(Addon):
         if crawl.HAS_BROWSER and self.run.facts.has_remote_workers:
             raise UsageError("login cannot reach a cluster's Chromes: use the threadpool template")
         self.is_offline = self.run.facts.is_offline
-        self.signs = Signs(args.logged_in, args.start_url)
+        self.signs = Signs(args.logged_in, args.start_url, self.run.is_on_further_host)
         visitor: Visitor
         if crawl.HAS_BROWSER:
             visitor = self.chrome = ChromeVisitor(args, self.reader, self.sessions)
@@ -68,6 +68,8 @@ class Login(Addon):
         account = Account(args.username, password, dict(args.field))
         args.field = []  # the flags travel to a cluster's workers
         self.keeper = Keeper(self.run, visitor, account, self.signs)
+        if not self.is_offline:
+            self.run.watchers.append(partial(downloads.must_repeat, self.keeper))
         if self.run.facts.state_file and not self.run.facts.starts_over:
             self.recall_exits()
 

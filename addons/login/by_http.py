@@ -14,6 +14,7 @@ from addons.login.form import PASSWORD, SUBMIT, TEXT, Form
 from addons.login.sight import Sight
 from addons.login.submission import body_of
 from addons.login.visitor import (
+    OWN_REQUEST,
     Account,
     Attempt,
     Failure,
@@ -75,7 +76,7 @@ class HttpVisitor:
         """Make a request, and follow its redirects for as long as they stay on the host."""
         hops: list[tuple[str, int]] = []
         while len(hops) <= crawl.MAX_REDIRECTS:
-            page = Download(url, hops=hops, extras={"urgent": True})
+            page = Download(url, hops=hops, extras={"urgent": True, OWN_REQUEST: True})
             page.request_headers = {"Accept": "text/html,*/*;q=0.8", **headers}
             method = "POST" if body else "GET"
             for pause in self.client.tries(page, method=method):

@@ -32,6 +32,7 @@ class Keeper:
         self.visitor, self.account, self.signs = visitor, account, signs
         self.witness, self.exits = Witness(visitor, signs), Exits()
         self.lock = threading.Lock()
+        self.speaking = threading.Lock()  # held by whoever uses the visitor in mid-crawl
         self.logins = 0
         self.message = ""  # what the site said to the last one
         self.lone_page: Page | None = None  # the one that has the site to itself
@@ -69,7 +70,8 @@ class Keeper:
     # ---- After each answer ----
 
     def came_through(self, page: Page) -> None:
-        self.witness.good_urls.append(page.url)
+        if not page.mark:
+            self.witness.good_urls.append(page.url)
         self.refusals = 0
 
     def recover(self, page: Page) -> None:
@@ -94,17 +96,24 @@ class Keeper:
         self.repeat(page)
 
     def repeat(self, page: Page) -> None:
+        if page.mark and not self.run.facts.has_retries:  # only the user may have a POST repeated
+            self.let_error_stand(page, "and a POST is not repeated without retry")
+            return
         page.reset()
         page.extras |= {"login": self.logins, "urgent": True}
 
     def refuse(self, page: Page) -> None:
-        """The page is not for this account. Its error goes to the URL that was linked."""
+        """The page is not for this account."""
         self.count_refusal(page)
         self.has_refused = True
+        self.let_error_stand(page, "though logged in")
+
+    def let_error_stand(self, page: Page, remark: str) -> None:
+        """It goes to the URL that was linked."""
         status, note = page.hops[0][1] if page.hops else page.status, page.note
         page.reset()
         page.status = status
-        page.end("error", f"{note}, though logged in", "login")
+        page.end("error", f"{note}, {remark}", "login")
 
     def reject(self, page: Page) -> None:
         """A fresh login is gone. The page is to blame only if another login holds without it."""
@@ -140,7 +149,8 @@ class Keeper:
             self.check_running()
             while self.run.in_flight:
                 self.nap()
-            yield
+            with self.speaking:
+                yield
         finally:
             time_for_it = self.run.gap(page) + self.args.timeout
             self.closed_until = self.run.clock() + time_for_it if "urgent" in page.extras else 0

@@ -1,6 +1,7 @@
 """Tells from an answer that the crawl is not logged in."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import parse_qsl
 
@@ -17,8 +18,9 @@ TO_THE_FORM = "was sent to the login form"
 
 
 class Signs:
-    def __init__(self, css: str | None, start_url: str) -> None:
+    def __init__(self, css: str | None, start_url: str, is_apart: Callable[[str], bool]) -> None:
         self.css, self.start_url = css, start_url
+        self.is_apart = is_apart  # whether a URL is on a host that need not know of the login
         self.signature: frozenset[str] = frozenset()
         self.veils = 0
         self.login_page = ""  # the form's URL, unless ordinary pages are shown there too
@@ -49,13 +51,15 @@ class Signs:
 
     def loss(self, page: Page) -> str:
         """Return what shows that an answer, as yet unread, was not for a member. Or else ""."""
-        if page.status == 401:
+        if page.status == 401 and not self.is_apart(page.url):
             return "gave HTTP 401"
         if self.is_login_page(page.first_url):
             return ""  # a link led there, and no redirect
         # By the URL first: a rule, such as one in robots.txt, may keep the crawl from following.
         if self.is_login_page(redirect_target(page) or page.url.partition("#")[0]):
             return TO_THE_FORM
+        if self.is_apart(page.url):
+            return ""
         if self.css:
             return f"does not show {self.css}" if lacks(page, self.css) else ""
         return TO_THE_FORM if has_html(page) and self.shows_form(page) else ""

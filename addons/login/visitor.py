@@ -9,6 +9,7 @@ from addons._lib.logged_in import html_of
 from addons.login.finding import parse, password_forms
 from addons.login.form import Form
 
+OWN_REQUEST = "logging in"  # in the extras of the requests that a visitor makes
 MAX_MESSAGE = 300  # characters
 ALERTS = "[role=alert], [class*=error i], [id*=error i], [class*=alert i], [class*=invalid i]"
 

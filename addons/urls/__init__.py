@@ -73,7 +73,7 @@ class Urls(Addon):
         return "not listed" if self.args.only_listed and depth > 1 else None
 
     def finish(self) -> None:
-        if self.args.only_listed and not self.run.facts.checks:  # else those ask other hosts too
+        if self.args.only_listed and "external" not in self.run.facts.checks:
             self.name_unrequested_ends()
         if self.args.fail_on_broken and not self.run.facts.has_verdict:
             failed = [page for page in self.store.pages("outcome, fault") if is_broken(page)]

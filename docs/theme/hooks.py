@@ -9,7 +9,7 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 
 LONGEST_WORD = 32  # characters; a longer one may break, or it would not fit on a phone
-flags: dict[str, dict[str, str]] = {}  # entries for the search index, by their location
+flags: dict[str, dict[str, Any]] = {}  # entries for the search index, by their location
 
 
 def on_page_content(html: str, page: Any, **_: object) -> str:
@@ -37,6 +37,7 @@ def index_flag(row: Tag, url: str) -> None:
         row["id"] = f"flag-{flag[1]}"
         location, text = f"{url}#{row['id']}", escape(rest[-1].get_text())
         flags[location] = {"location": location, "title": flag[0], "text": f"<p>{text}</p>"}
+        flags[location]["boost"] = 10  # or a page that often has the word would come first
 
 
 def keep_words_whole(code: Tag, soup: BeautifulSoup) -> None:

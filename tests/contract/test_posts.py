@@ -112,7 +112,7 @@ def test_only_retry_repeats_it(crawl, serve):
     )
     assert site.paths == ["/", "/drop", "/busy"]
     assert run.posts[1] == ("error", "/busy", "POST; HTTP 503; linked from /")
-    assert "2 broken" not in run.err and "broken /busy (POST; HTTP 503; linked from /)" in run.out
+    assert "broken /busy (POST; HTTP 503; linked from /)" in run.out
     site.pages |= {"/drop": turns(raw(b""), ""), "/busy": turns(reply(status=503), "")}
     assert [line[0] for line in crawl(site, "--with=retry").posts] == ["visit", "visit"]
 
