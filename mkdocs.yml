@@ -34,7 +34,6 @@ markdown_extensions:
   - toc: {permalink: true}
   - pymdownx.highlight
   - pymdownx.superfences
-  - pymdownx.snippets: {check_paths: true}
 
 nav:
   - Start: index.md

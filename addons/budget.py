@@ -13,11 +13,14 @@ from addons import Addon
 
 class Budget(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("--max-requests", type=crawl.number(0), metavar="N", help="retries and redirects too")
-        add(
-            "--max-time", type=crawl.number(0.001, 1e6), metavar="SECONDS", help="for the whole run"
-        )
+        parser.add_argument(
+            "--max-requests", type=crawl.number(0), metavar="N",
+            help="make at most N requests, retries and redirects included",
+        )  # fmt: skip
+        parser.add_argument(
+            "--max-time", type=crawl.number(0.001, 1e6), metavar="SECONDS",
+            help="end the run after this long",
+        )  # fmt: skip
 
     def setup(self) -> None:
         if self.args.max_requests is None and self.args.max_time is None:

@@ -241,10 +241,10 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_chrome_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
+    add, passed_on = parser.add_argument, "pass this to Chrome, as in --chrome-arg=--lang=de"
     add("--driver", metavar="PATH", help="which chromedriver to run")
     add("--browser", metavar="PATH", help="which Chrome or Chromium to run")
-    add("--chrome-arg", action="append", default=[], metavar="ARG", help="as --chrome-arg=--flag")
+    add("--chrome-arg", action="append", default=[], metavar="ARG", help=passed_on)
     add("--headed", action="store_true", help="show the window")
     add("--remote", metavar="URL", help="drive a Selenium Grid or another remote WebDriver")
 
@@ -339,9 +339,9 @@ def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> Iterat
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Declare the flags. Their values end up in `state.options`."""
-    add = parser.add_argument
+    add, patience = parser.add_argument, "how long to wait for a page (10)"
     add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
-    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help="per page (10)")
+    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help=patience)
     add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
     add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
     add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")

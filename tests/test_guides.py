@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import ROOT, Crawler, paste
-from support.run import LOOPBACK_ONLY
+from support import ROOT, Crawler
+from support.run import LOOPBACK_ONLY, paste_code
 
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 GUIDES = [
@@ -48,15 +48,16 @@ def test_a_guide_does_what_it_shows(crawl, demo, guide):
         ports = {"8000": demo.server_port, "8001": demo.guides.server_port}
         text = re.sub(r"(?<=127.0.0.1:)800[01]\b", lambda port: str(ports[port[0]]), shown)  # noqa: B023
         file = crawl.script.parent / title
-        if recipe := re.search(r'--8<-- "docs/recipes/(.+):paste"', text):
-            paste(crawl, recipe[1])
+        if language == "python" and not title:
+            paste_code(crawl, text)
         elif title and not title.startswith("output/"):
-            included = re.search(r'--8<-- "(.+)"', text)
-            file.write_text((ROOT / included[1]).read_text() if included else text, "utf-8")
+            file.write_text(text, "utf-8")
         elif language == "sh":
             printed = type_in(crawl, text)
         else:
             found = (file.read_text("utf-8-sig") if title else printed).splitlines()
-            assert [line for line in text.splitlines() if line not in found] == [], found
+            lines = [line for line in text.splitlines() if line != "..."]
+            assert [line for line in lines if line not in found] == [], found
+            assert "..." in text.splitlines() or len(lines) == len(found), f"an excerpt:\n{shown}"
             checked += 1
     assert checked

@@ -1,12 +1,15 @@
 """New environments, as users make them. These tests download packages."""
 
+import contextlib
 import shutil
+import socket
 import subprocess
 import sys
 
+import httpx
 import pytest
 
-from support import ROOT, TEMPLATES, links, on
+from support import ROOT, TEMPLATES, links, on, wait_until
 from support.run import LOOPBACK_ONLY
 
 UV = [sys.executable, "-m", "uv"]
@@ -51,3 +54,30 @@ print(*(page.outcome for page in crawl.pages({site.url!r}, addons=["robots"])))"
         assert "Visited: 2\nErrors: 0\nRejected: 1 (robots.txt 1)" in out
         for written in ("report.html", "output/broken.csv", "output/markdown/llms.txt"):
             (tmp_path / written).unlink()
+
+
+def test_the_manual_and_the_demo_site_run_together_and_a_taken_port_gets_one_line():
+    """These are fixed ports, so whatever else has one makes this test skip."""
+    try:
+        for port in (8000, 8001, 8100):
+            socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        pytest.skip("one of the ports is taken")
+
+    def page(port):
+        with contextlib.suppress(httpx.TransportError):
+            return httpx.get(f"http://127.0.0.1:{port}/", trust_env=False).text
+
+    demo = [sys.executable, "tests/demo_site/serve.py"]
+    quiet = {"cwd": ROOT, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    commands = [demo, [sys.executable, "-I", "-m", "mkdocs", "serve", "--no-livereload"]]
+    servers = [subprocess.Popen(command, **quiet) for command in commands]
+    try:
+        wait_until(lambda: page(8000) and page(8100), 150)
+        assert "Hedgerow Seeds" in page(8000) and "Crawler templates" in page(8100)
+        second = subprocess.run(demo, cwd=ROOT, capture_output=True, text=True, timeout=60)
+        assert second.stderr == "Cannot serve the demo site on port 8000: Address already in use.\n"
+    finally:
+        for server in servers:
+            server.terminate()
+            server.wait()

@@ -96,6 +96,9 @@ def test_search_finds_flags(manual, browser):
         box.clear()
         box.send_keys(query)
         wait_until(lambda: query in (browser.execute_script(FIRST_RESULT) or ""))  # noqa: B023
+    box.clear()
+    box.send_keys("plugin")
+    wait_until(lambda: "Add-ons" in (browser.execute_script(FIRST_RESULT) or ""))
 
 
 def test_each_page_can_be_read_on_a_phone(manual, browser):

@@ -70,6 +70,12 @@ def test_load_more(crawl, demo):
     assert {"/journal/frost.html", "/journal/bees.html", "/journal/harvest.html"} < set(run.visits)
 
 
+@on(*HTTP)
+def test_pdf_text(crawl, demo):
+    paste(crawl, "pdf_text.py")
+    assert "Sowing" in crawl(f"{demo.url}shop/").data["/shop/sowing-chart.pdf"]["text"][0]
+
+
 def test_find_word(crawl, demo):
     run = crawl(demo, f"--with={RECIPES}/find_word.py", "--word=Autumn")
     assert run.err == f"Autumn is on: {demo.url}shop/sweet-pea.html\n"

@@ -340,9 +340,9 @@ def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> Iterat
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Declare the flags. Their values end up in `state.options`."""
-    add = parser.add_argument
+    add, patience = parser.add_argument, "how long to wait for a page (10)"
     add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
-    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help="per page (10)")
+    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help=patience)
     add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
     add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
     add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")

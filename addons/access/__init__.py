@@ -30,9 +30,12 @@ class Access(Addon):
     def options(self, parser: ArgumentParser) -> None:
         add = parser.add_argument
         add("--auth", metavar="USER:PASSWORD", help="Basic authentication; or set CRAWL_AUTH")
-        add("--header", action="append", default=[], type=header, metavar="'Name: value'")
-        add("--cookies", type=read_cookies, metavar="FILE", help="a Netscape cookies.txt")
-        add("--proxy", type=proxy, metavar="URL", help="in place of the proxy variables")
+        add(
+            "--header", action="append", default=[], type=header, metavar="'Name: value'",
+            help="send this header to the start host",
+        )  # fmt: skip
+        add("--cookies", type=read_cookies, metavar="FILE", help="load this Netscape cookies.txt")
+        add("--proxy", type=proxy, metavar="URL", help="make all requests through this proxy")
         add("--ca-file", type=certificates, metavar="FILE", help="trust these certificates too")
         logged_in.add_flag(parser)
         actions.add_flag(parser)

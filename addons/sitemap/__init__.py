@@ -27,7 +27,11 @@ MAX_NESTING = 5  # indexes within indexes
 class Sitemap(Addon):
     def options(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "--sitemap", action="append", default=[], metavar="URL", help="read this one instead"
+            "--sitemap",
+            action="append",
+            default=[],
+            metavar="URL",
+            help="read this sitemap instead",
         )
 
     def setup(self) -> None:

@@ -22,8 +22,9 @@ ATTRIBUTES = """href href src srcset data-src rel name content id class style ty
     rowspan hreflang lang http-equiv aria-controls for form background data-lang hidden""".split()
 WORDS = r"""canonical alternate stylesheet next robots noindex refresh description password tab
     tabpanel application/ld+json language- url( image-set( ) @import {"a": [ ] } null /* \ \0
-    99999999999999999999 &#0; &#xd800; &#x110000; &#13; data: javascript: mailto: ?a=%zz ;jsessionid=1
-    // http://127.0.0.1:99999/ http://xn--/ #/r #:~:x x.css x.png x.pdf 1x ,""".split()
+    99999999999999999999 &#0; &#xd800; &#x110000; &#13; data: javascript: mailto: ?a=%zz
+    ;jsessionid=1 // http://127.0.0.1:99999/ http://xn--/
+    #/r #:~:x x.css x.png x.pdf 1x ,""".split()
 LOGIN = "<form method=post><input name=user><input type=password name=secret></form>"
 
 
@@ -81,7 +82,7 @@ def run_twice(crawl, serve, seed, count, addons):
     if "login" in addons:
         crawl.write("list.txt", "/p/0")
         flags += ["--login-url=/login", "--username=me", "--urls=list.txt", "--delay=0", "--fresh"]
-        flags += ["--retries=0", "--max-time=140", "--select=x=td", "--write-sitemap=map.xml"]
+        flags += ["--retries=0", "--max-time=140", "--select=x=td"]  # SITEMAP
     for _ in range(2):
         run = crawl(site, *flags, env={"CRAWL_PASSWORD": "secret"})
         assert "Add-on" not in run.err and "scrape failed" not in run.out

@@ -12,7 +12,9 @@ import contenders
 import cost
 import hybrid
 import machine
+import many_hosts
 import markdown_files
+import release
 import scraping
 import speed
 
@@ -29,6 +31,8 @@ SUITES = {
     "scale": (cost.scale, [], []),
     "growth": (cost.growth, [], []),
     "store": (cost.store, [], []),
+    "hosts": (many_hosts.hosts, ["nginx-light"], []),
+    "release": (release.release, NGINX_A + CHROME, []),
     "hostile": (cost.hostile, [], []),
     "chrome": (browsers.chrome, NGINX_A + CHROME, ["crawlee-playwright"]),
     "hybrid": (hybrid.hybrid, NGINX_A + CHROME, ["crawlee-adaptive"]),

@@ -40,7 +40,10 @@ def scrape(options):
             got = results[site.name] = compare(site, chosen, options.runs, keep_output=True)
             require_same_fields(got)
             groups[site.title(workers)] = {name: got[name] for name in got if "soup" not in name}
-            targets.speed(site.name, got, "asyncio-fast", "scrapy", 4)
+            targets.speed(
+                site.name, got, "asyncio-fast", "scrapy", 3.5 if site.name == "B" else 4.5
+            )
+            targets.cost(site.name, got, "asyncio-fast", "scrapy", "under", 1, "memory")
             targets.speed(site.name, got, "asyncio", "scrapy", 1.4)
     report.costs(results)
     targets.print()

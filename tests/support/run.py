@@ -209,10 +209,13 @@ class Crawler:
         shutil.rmtree(self.temp, ignore_errors=True)
 
 
-def paste(crawl, recipe, over=r"def scrape\(.*?(?=# ==== Pages and state)"):
+def paste(crawl, recipe, **where):
     """Paste one of the manual's recipes into a copy of the script."""
     text = (ROOT / "docs/recipes" / recipe).read_text()
-    code = re.search(r"start:paste]\n(.*)\n *# --8<--", text, re.S)[1]
+    paste_code(crawl, re.search(r"start:paste]\n(.*)\n *# --8<--", text, re.S)[1], **where)
+
+
+def paste_code(crawl, code, over=r"def scrape\(.*?(?=# ==== Pages and state)"):
     if not crawl.script.is_relative_to(crawl.folder):
         crawl.copy(addons=True)
     source, count = re.subn(over, lambda _: code + "\n\n\n", crawl.script.read_text(), flags=re.S)
