@@ -16,6 +16,7 @@ from xml.etree.ElementTree import ParseError
 
 import crawl
 from addons import Addon, Postpone, UsageError
+from addons._lib.listed import IS_WHOLE, LISTED, PROGRESS, READ
 from addons._lib.robots_txt import lines_of
 from addons.sitemap.entries import entries
 
@@ -42,10 +43,21 @@ class Sitemap(Addon):
             raise UsageError(f"--sitemap {self.args.sitemap[self.named.index('')]} is not a URL")
 
     def start(self) -> None:
-        self.seen = self.run.store.sitemaps() if self.run.store else set()
+        store = self.run.store
+        self.seen = store.sitemaps() if store else set()
+        if store and self.run.facts.wants_listed:  # those that left no notes are read again
+            self.seen &= {url for url, _ in store.findings(READ)}
+        self.guesses: set[str] = set()  # where a sitemap may well not be
+        self.has_missed_one = False
+        self.note(PROGRESS, IS_WHOLE, False)
         with suppress(Postpone):  # the run is stopping
             for url in self.named or chain.from_iterable(map(self.discover, self.origins())):
                 self.read(url, {crawl.host_of(url)}, nesting=0)
+            self.note(PROGRESS, IS_WHOLE, not self.has_missed_one)
+
+    def note(self, topic: str, key: str, value: object) -> None:
+        if self.run.store and self.run.facts.wants_listed:
+            self.run.store.put(topic, key, value)
 
     def origins(self) -> list[str]:
         """The other hosts are taken to have the start URL's scheme."""
@@ -59,18 +71,24 @@ class Sitemap(Addon):
         file = self.client.robots_txt(origin)
         lines = map(SITEMAP_LINE.match, lines_of(file.body, file.too_large))
         urls = [crawl.resolve(line[1], file.url) for line in lines if line]
-        return [url for url in urls if url] or [f"{origin}/sitemap.xml"]
+        self.has_missed_one |= not 200 <= file.status < 500  # it may name some
+        if any(urls):
+            return [url for url in urls if url]
+        self.guesses.add(guess := f"{origin}/sitemap.xml")
+        return [guess]
 
     def read(self, url: str, hosts: set[str], nesting: int) -> None:
         """Queue a sitemap's pages. It may lead to more sitemaps, on the site or on `hosts`."""
         if url in self.seen:
             return
         self.seen.add(url)
+        is_absent = False
         try:
             if nesting > MAX_NESTING:
                 raise ValueError(f"indexes are nested more than {MAX_NESTING} deep")
             file = self.client.get(url, MAX_BYTES, lambda url: self.refuse(url, hosts))
             if file.outcome != "visit":
+                is_absent = url in self.guesses and file.status in (404, 410)
                 raise ValueError(file.note)
             if file.too_large:
                 raise ValueError(f"it is larger than the limit of {MAX_BYTES // 2**20} MB")
@@ -82,12 +100,16 @@ class Sitemap(Addon):
                     self.read(target, hosts, nesting + 1)
                 elif self.reader.is_crawlable(target):
                     self.run.add(target, 1, url)
+                    self.note(LISTED, target, url)
             if self.run.store and not is_index:  # a resumed run then skips it
                 self.run.store.add_sitemap(url)
+                self.note(READ, url, True)
         except Postpone:  # robots.txt is out of reach on this host, which says nothing of others
+            self.has_missed_one = True
             if self.run.stopped:
                 raise
         except (ValueError, LookupError, ParseError) as problem:
+            self.has_missed_one |= not is_absent
             crawl.warn(f"Warning: cannot read the sitemap {url}: {problem}")
         self.run.save()
 
