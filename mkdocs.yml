@@ -48,6 +48,7 @@ nav:
       - Crawl a JavaScript site: guides/javascript.md
       - Crawl several hosts: guides/hosts.md
       - Check a migration: guides/migration.md
+      - Audit a site for search: guides/audit.md
       - Call it from Python: guides/python.md
   - Making it yours:
       - A tour of the script: tour.md
@@ -62,6 +63,7 @@ nav:
       - Logging in: addons/login.md
       - Resume and exports: addons/results.md
       - Checking links: addons/check.md
+      - Auditing a site: addons/audit.md
       - Cache and changes: addons/cache.md
       - Files and Markdown: addons/files.md
       - The report: addons/report.md

@@ -2,6 +2,7 @@
 
 FLAGS = {
     "access": "--auth --header --cookies --proxy --ca-file --logged-in --follow-actions",
+    "audit": "--write-sitemap",
     "budget": "--max-requests --max-time",
     "cache": "--cache --offline",
     "check": "--check --ignore-link --fail-on-broken --strict",

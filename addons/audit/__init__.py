@@ -1,0 +1,134 @@
+"""Find what is wrong with a site for search engines, and write its sitemap. It makes no request.
+
+Run:
+    python crawl.py https://example.com --with audit,sitemap,export
+    python crawl.py https://example.com --with audit --write-sitemap sitemap.xml
+
+Needs: pip install turbohtml
+"""
+
+from argparse import ArgumentParser
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+import crawl
+from addons import Addon, Facts, Page, Table, UsageError
+from addons._lib.whole_files import check_writable
+from addons.audit import markup
+from addons.audit.findings import LEGEND, Findings
+from addons.audit.notes import Notes
+from addons.audit.reach import Reach
+from addons.audit.site import Site
+from addons.audit.sitemap_files import MAX_URL_LENGTH, write_sitemap
+
+SEO_COLUMNS = [
+    "url", "indexable", "title", "description", "h1", "canonical", "words", "clicks", "inlinks",
+]  # fmt: skip
+
+
+class Audit(Addon):
+    parallel_scrape = True
+
+    def options(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--write-sitemap", type=Path, metavar="FILE", help="list the indexable pages there"
+        )
+
+    @property
+    def declared_facts(self) -> Facts:
+        return Facts(wants_listed=True)
+
+    def setup(self) -> None:
+        if path := self.args.write_sitemap:
+            if path.suffix == ".gz":
+                raise UsageError(f"--write-sitemap writes plain XML: name it {path.stem}")
+            check_writable(path, self.run.state_file)
+        self.notes = Notes(self.run)
+        if not self.run.facts.starts_over and self.notes.lack_a_page():
+            raise UsageError(f"{self.run.state_file} was begun without audit: add --fresh")
+        tables = self.run.tables
+        tables["seo"] = Table(SEO_COLUMNS, self.seo_rows)
+        tables["inlinks"] = Table(["source", "target", "text", "rel"], self.link_rows)
+        tables["audit"] = Table(["url", "finding", "detail"], lambda: self.findings.all, LEGEND)
+
+    # ---- During the crawl ----
+
+    def scrape(self, page: Page) -> None:
+        if is_page(page):  # read it before the user's scrape() can change the tree
+            page.extras["audit"] = markup.read(page)
+
+    def record(self, page: Page) -> None:
+        reading = page.extras.pop("audit", None)
+        if page.outcome == "visit" or page.fault == "scrape":
+            if is_page(page):
+                self.notes.keep_page(page.key, reading or markup.read(page))
+            else:
+                self.notes.keep_other(page.key)
+
+    # ---- Results ----
+
+    @cached_property
+    def site(self) -> Site:
+        return Site(self.notes)
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.site)
+
+    @cached_property
+    def findings(self) -> Findings:
+        return Findings(self.site, self.reach)
+
+    def seo_rows(self) -> Iterator[tuple[object, ...]]:
+        for url, page in self.site.pages.items():
+            why_not = self.site.why_not_indexable(url)
+            texts = page.title, page.description, page.h1, page.canonical
+            counts = page.words, self.reach.clicks.get(url), self.reach.inlinks[url]
+            yield url, f"no: {why_not}" if why_not else "yes", *texts, *counts
+
+    def link_rows(self) -> Iterator[tuple[str, ...]]:
+        return ((url, *link) for url in self.site.pages for link in self.site.links(url))
+
+    def finish(self) -> None:
+        sitemap_news = self.save_sitemap(self.args.write_sitemap) if self.args.write_sitemap else []
+        for line in [*self.summary(), *sitemap_news]:
+            crawl.warn(line)
+
+    def summary(self) -> Iterator[str]:
+        found, pages = self.findings, counted(len(self.site.pages), "page")
+        advice = " --with export lists them." * bool(found.all and not self.run.facts.output_folder)
+        yield f"Audit: {counted(len(found.all), 'finding')} on {pages}.{advice}"
+        for kind, count in Counter(finding.kind for finding in found.all).items():
+            yield f"  {kind}: {count}"
+        for doubt in found.doubts:
+            yield f"Not judged: {doubt}."
+
+    def save_sitemap(self, path: Path) -> list[str]:
+        """Return what there is to say about it."""
+        indexable = self.findings.indexable
+        urls = [url for url in indexable if len(url) <= MAX_URL_LENGTH]
+        if not urls:
+            return [f"Warning: {path} is not written: there is no indexable page to list."]
+        if self.reach.pending and path.exists():
+            return [f"Warning: {path} is left as it was: the crawl is not finished."]
+        parts = write_sitemap(path, urls, self.site.end_of(self.site.starts[0]))
+        in_parts = f", in {parts} files beside that index" if parts > 1 else ""
+        news = [f"Sitemap of {counted(len(urls), 'page')} written to {path}{in_parts}"]
+        if self.reach.gap:
+            news.append(f"Warning: the sitemap may lack pages, since {self.reach.gap}.")
+        if too_long := len(indexable) - len(urls):
+            news.append(f"Warning: it lacks {counted(too_long, 'URL')} too long for a sitemap.")
+        if len(set(map(crawl.host_of, urls))) > 1:
+            news.append("Warning: it lists several hosts, so each one's robots.txt must name it.")
+        return news
+
+
+def is_page(page: Page) -> bool:
+    """What answers a POST is no page of the site: no link leads to it."""
+    return page.is_html and not page.mark
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
