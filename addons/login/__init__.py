@@ -20,6 +20,7 @@ from typing import Any
 import crawl
 from addons import Addon, Download, Facts, Page, UsageError
 from addons._lib import actions, logged_in
+from addons.login import downloads, exits
 from addons.login.by_http import HttpVisitor
 from addons.login.in_chrome import ChromeVisitor
 from addons.login.keeper import NAP, Keeper
@@ -32,10 +33,10 @@ class Login(Addon):
         self.sessions: list[Any] = []
 
     def options(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("--login-url", metavar="URL", help="the page with the form")
+        add, text = parser.add_argument, "fill in this field too"
+        add("--login-url", metavar="URL", help="the page that has the login form")
         add("--username", metavar="NAME", help="set CRAWL_PASSWORD too, or be asked for it")
-        add("--field", action="append", default=[], type=field, metavar="NAME=VALUE")
+        add("--field", action="append", default=[], type=field, metavar="NAME=VALUE", help=text)
         logged_in.add_flag(parser)
         actions.add_flag(parser)
 
@@ -57,7 +58,7 @@ class Login(Addon):
         if crawl.HAS_BROWSER and self.run.facts.has_remote_workers:
             raise UsageError("login cannot reach a cluster's Chromes: use the threadpool template")
         self.is_offline = self.run.facts.is_offline
-        self.signs = Signs(args.logged_in, args.start_url)
+        self.signs = Signs(args.logged_in, args.start_url, self.run.is_on_further_host)
         visitor: Visitor
         if crawl.HAS_BROWSER:
             visitor = self.chrome = ChromeVisitor(args, self.reader, self.sessions)
@@ -67,6 +68,16 @@ class Login(Addon):
         account = Account(args.username, password, dict(args.field))
         args.field = []  # the flags travel to a cluster's workers
         self.keeper = Keeper(self.run, visitor, account, self.signs)
+        if not self.is_offline:
+            self.run.watchers.append(partial(downloads.must_repeat, self.keeper))
+        if self.run.facts.state_file and not self.run.facts.starts_over:
+            self.recall_exits()
+
+    def recall_exits(self) -> None:
+        """It cannot wait for restore(), where resuming judges the rejected URLs anew."""
+        for row in self.run.open_store().urls("rejected"):
+            if row["reason"] == exits.REASON:
+                self.keeper.exits.add(row["url"])
 
     def configure(self, session: Any) -> None:
         self.sessions.append(session)
@@ -76,6 +87,8 @@ class Login(Addon):
             self.chrome.equip(fetcher)
 
     def reject(self, url: str, depth: int) -> str | None:
+        if url in self.keeper.exits:
+            return exits.REASON
         return None if self.args.follow_actions else actions.rejection(url, depth)
 
     def prepare(self, url: str) -> Callable[[], None] | None:
@@ -96,11 +109,13 @@ class Login(Addon):
     def after_answer(self, page: Page) -> Callable[[], None] | None:
         if self.is_offline:
             return None
-        if page.extras.pop("urgent", False):
-            self.keeper.closed_until = 0
+        if page.fault == "login":
+            return partial(self.keeper.recover, page)
+        if not self.run.follow(page):  # its redirects are part of its turn
+            self.keeper.end_turn(page)
         if page.outcome == "visit" and not self.signs.is_login_page(page.url):
             self.keeper.came_through(page)
-        return partial(self.keeper.recover, page) if page.fault == "login" else None
+        return None
 
     def finish(self) -> None:
         self.keeper.has_ended = True

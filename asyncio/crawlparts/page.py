@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import json
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from bs4 import BeautifulSoup
-
-from .markup import BASE_TAG, make_soup
+from .markup import BASE_TAG
 from .posts import IN_META, Form, Post, make_post, mark_after, mark_of, may_go_to
 from .reader import Reader, base_url
 from .script import script
+from .soups import make_soup
 from .urls import NOT_ASCII, POST, escape, url_of
 
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
 
-@dataclass
+
+@dataclass(repr=False)
 class Page:
     """A claimed URL and what came of it."""
 
@@ -44,16 +44,20 @@ class Page:
     location: str = ""  # in a browser, the address bar, which scripts can change
     request_headers: dict[str, str] = field(default_factory=dict)  # for the next request only
     extras: dict[str, Any] = field(default_factory=dict)  # what add-ons note about it
-    reader: Reader = field(default_factory=lambda: Reader(), repr=False, compare=False)
+    reader: Reader = field(default_factory=lambda: Reader(), compare=False)
     lost_links: bool = False  # whether scrape() has removed any
     has_stayed: bool = False  # whether it ended on a redirect that could not be followed
-    posts: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)  # like `enqueued`
+    posts: dict[str, dict[str, Any]] = field(default_factory=dict)  # like `enqueued`
     mark: str = ""  # what its key has after the URL, if post() asked for it
-    posted: Post | None = field(default=None, repr=False)  # then this is what is sent
+    posted: Post | None = None  # then this is what is sent
 
     def __post_init__(self) -> None:
         if (url := url_of(self.url)) != self.url:  # it was given a key
             self.url, self.mark = url, self.url.removeprefix(url)
+
+    def __repr__(self) -> str:
+        url = self.url if len(self.url) < 100 else f"{self.url[:99]}…"
+        return f"<{type(self).__name__} {self.outcome or 'pending'} {self.status} {url}>"
 
     def enqueue(self, href: str, /, **meta: Any) -> None:
         """Follow this link too. Its page will find the keywords in page.meta."""
@@ -88,15 +92,13 @@ class Page:
 
     @cached_property
     def soup(self) -> BeautifulSoup:
-        return make_soup(self.html)
+        with self.reader.soup_clock.timing():
+            return make_soup(self.html)
 
     @cached_property
     def tree(self) -> Any:
         """The page as a turbohtml document, which is many times quicker to build than `soup`."""
-        try:
-            return import_module("turbohtml").parse(self.html)
-        except ModuleNotFoundError:
-            sys.exit("page.tree needs: pip install turbohtml")
+        return self.reader.make_tree(self.html)
 
     @cached_property
     def base(self) -> str:
