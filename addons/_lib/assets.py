@@ -23,7 +23,7 @@ HREF = ("href", "xlink:href")
 # For each element, the attributes that name a URL and what they lead to. Not `action` or `ping`,
 # which take a POST.
 ELEMENTS = [
-    ("area", ["href"], "other"),
+    ("area", ["href"], "link"),
     ("img", ["src", "srcset"], "image"), ("input[type=image i]", ["src"], "image"),
     ("source", ["srcset"], "image"), ("source", ["src"], "media"),
     ("video", ["poster"], "image"), ("video", ["src"], "media"), ("audio", ["src"], "media"),
@@ -35,6 +35,7 @@ ELEMENTS = [
     ("[background]:is(body, table, thead, tbody, tfoot, tr, td, th)", ["background"], "image"),
 ]  # fmt: skip
 HINTS = {"preconnect", "dns-prefetch"}  # these name a host, and no file on it
+LOADED = {"icon", "preload", "modulepreload", "manifest"}  # other relations only name a URL
 # A URL may hold commas, but not end in one. If it does, no width or density follows.
 SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)[^,]*", re.ASCII)
 INERT = "template:not([shadowrootmode=open i], [shadowrootmode=closed i])"
@@ -53,7 +54,7 @@ LIVE_RULES = """
 
 class Asset(NamedTuple):
     href: str
-    kind: str  # "sheet", "image", "font", "media", "object" or "other"
+    kind: str  # "sheet", "image", "font", "media", "object", "other", or "link" if only named
 
 
 class Document:
@@ -88,7 +89,7 @@ def in_page(page: crawl.Page, document: Document) -> list[Asset]:
     """Return a page's assets, once each. Resolve them with page.resolve()."""
     found = list(in_document(document, page.base))
     if refresh := refresh_of(page.headers, page.tree):
-        found.append(Asset(refresh.href, "other"))
+        found.append(Asset(refresh.href, "link"))
     if page.driver:
         with suppress(Exception):  # a page can break the script, and the fetcher reports the rest
             found += in_css([rules := page.driver.execute_script(LIVE_RULES)], rules)
@@ -125,7 +126,8 @@ def in_document(document: Document, base: str, nesting: int = 0) -> Iterator[Ass
     for link in document.select("link[href]"):
         if relations := set((link.attr("rel") or "").lower().split()) - HINTS:
             is_sheet = "stylesheet" in relations or link.attr("as") == "style"
-            yield Asset(link.attr("href"), "sheet" if is_sheet else "other")
+            kind = "other" if relations & LOADED else "link"
+            yield Asset(link.attr("href"), "sheet" if is_sheet else kind)
     styles = document.select("style:is(:not([type]), [type=''], [type='text/css' i])")
     texts = [style.text for style in styles] + document.values("[style]", "style")
     yield from in_css(texts, document.html)
@@ -137,7 +139,7 @@ def in_frame(document: Document, base: str, nesting: int) -> Iterator[Asset]:
     """Yield what a srcdoc points to. It has the page's base, unless it names its own."""
     if hrefs := document.values("base[href]", "href"):
         base = crawl.resolve(hrefs[0][: crawl.MAX_URL_LENGTH], base) or base
-    links = [Asset(href, "other") for href in document.links()]  # the crawl doesn't see these
+    links = [Asset(href, "link") for href in document.links()]  # the crawl doesn't see these
     yield from resolved([*links, *in_document(document, base, nesting)], base)
 
 
