@@ -4,7 +4,7 @@ Run:
     python crawl.py https://example.com --with audit,sitemap,export
     python crawl.py https://example.com --with audit --write-sitemap sitemap.xml
 
-Needs: pip install turbohtml
+Needs: pip install turbohtml tinycss2
 """
 
 from argparse import ArgumentParser
@@ -15,6 +15,7 @@ from pathlib import Path
 
 import crawl
 from addons import Addon, Facts, Page, Table, UsageError
+from addons._lib.flags import add_unless_taken
 from addons._lib.whole_files import check_writable
 from addons.audit import markup
 from addons.audit.findings import LEGEND, Findings
@@ -32,16 +33,17 @@ class Audit(Addon):
     parallel_scrape = True
 
     def options(self, parser: ArgumentParser) -> None:
-        parser.add_argument(
-            "--write-sitemap", type=Path, metavar="FILE", help="list the indexable pages there"
-        )
+        add_unless_taken(
+            parser, "--write-sitemap", dest="new_sitemap", type=Path, metavar="FILE",
+            help="write the indexable pages as a sitemap",
+        )  # fmt: skip
 
     @property
     def declared_facts(self) -> Facts:
         return Facts(wants_listed=True)
 
     def setup(self) -> None:
-        if path := self.args.write_sitemap:
+        if path := self.args.new_sitemap:
             if path.suffix == ".gz":
                 raise UsageError(f"--write-sitemap writes plain XML: name it {path.stem}")
             check_writable(path, self.run.state_file)
@@ -92,7 +94,7 @@ class Audit(Addon):
         return ((url, *link) for url in self.site.pages for link in self.site.links(url))
 
     def finish(self) -> None:
-        sitemap_news = self.save_sitemap(self.args.write_sitemap) if self.args.write_sitemap else []
+        sitemap_news = self.save_sitemap(self.args.new_sitemap) if self.args.new_sitemap else []
         for line in [*self.summary(), *sitemap_news]:
             crawl.warn(line)
 

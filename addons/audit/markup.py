@@ -8,14 +8,13 @@ from typing import Any, NamedTuple, NoReturn
 
 import crawl
 from addons import Page
+from addons._lib import assets
 from addons._lib.refresh import refresh_of
 from addons._lib.shown_text import own_texts, select, shown_text
 
 SEARCH_ENGINES = ("robots", "googlebot", "bingbot")  # the first stands for all
 HEADER_LINK = re.compile(r"<([^<>]*)>([^<]*)")
 PARAMETER = re.compile(r';\s*(rel|hreflang)\s*=\s*"?([^";,]*)', re.IGNORECASE)
-LOADING_ATTRIBUTES = {"src", "srcset", "imagesrcset", "poster", "data", "style"}
-LOADING_RELATIONS = {"stylesheet", "icon", "preload", "modulepreload", "manifest"}
 
 
 class Link(NamedTuple):
@@ -80,9 +79,11 @@ def links_of(page: Page) -> list[Link]:
 
 
 def labels(tree: Any, css: str) -> Iterator[str]:
-    """Yield each match's text. One that is just a picture goes by that picture's alt."""
+    """Yield each match's text. One that is just a picture goes by its alt or its label."""
+    pictures = reversed(select(tree, "img[alt]"))  # so that the first one wins
+    alts = {picture.closest(css): alt for picture in pictures if (alt := picture.attr("alt"))}
     for element, text in zip(select(tree, css), own_texts(tree, css), strict=True):
-        yield text or tidy((element.select_one("img[alt]") or element).attr("alt"))
+        yield text or tidy(alts.get(element) or element.attr("alt") or element.attr("aria-label"))
 
 
 def relations_of(page: Page) -> Iterator[tuple[str, list[str], str]]:
@@ -116,23 +117,12 @@ def refresh_target(page: Page) -> str:
     return "" if url == page.url else url
 
 
-def insecure_files(page: Page) -> Iterator[str]:
-    if page.url.startswith("https:"):
-        inert = set(page.tree.select("template *"))
-        for element, attribute, href in page.tree.links():
-            if element not in inert and is_loaded(element, attribute, href):
-                url = page.resolve(href)
-                if url.startswith("http:"):
-                    yield url
-
-
-def is_loaded(element: Any, attribute: str | None, href: str) -> bool:
-    """Return whether a browser loads this URL as a part of the page."""
-    if attribute is None:  # it is in a <style>, where an @namespace only looks like a URL
-        return not href.startswith("http://www.w3.org/")
-    if element.tag == "link":
-        return not LOADING_RELATIONS.isdisjoint(tidy(element.attr("rel")).lower().split())
-    return attribute in LOADING_ATTRIBUTES or element.tag == "image"
+def insecure_files(page: Page) -> list[str]:
+    if not page.url.startswith("https:"):
+        return []
+    found = assets.in_page(page, assets.Document(page.html, page.tree))
+    urls = (page.resolve(href) for href, kind in found if kind != "link")
+    return sorted(url for url in urls if url.startswith("http:"))
 
 
 def images_without_alt(page: Page) -> Iterator[str]:

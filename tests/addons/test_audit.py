@@ -95,7 +95,7 @@ def faulty_site(serve):
     return site
 
 
-@on("threadpool", "asyncio+fast")
+@on("asyncio+fast", "threadpool+cluster")
 def test_each_kind_of_finding(crawl, serve):
     site = faulty_site(serve)
     run = crawl(site, WITH, "--write-sitemap=new.xml")
@@ -187,6 +187,7 @@ def test_mixed_content(crawl, serve, tls):
         f"<p style='background: url({plain}/4)'><iframe src={plain}/5></iframe>"
     )
     named = f"<link rel=profile href={plain}/no><template><img src={plain}/no></template>"
+    named += canonical("/") + f"<map><area href={plain}/no></map>"
     site = serve({"/": page("Home", f"{plain}/no", body=loaded + named)}, tls=tls)
     crawl(site, "--with=audit,export,access", "--ca-file=ca.pem")
     assert table(crawl, site, "audit") == [("/", "mixed content", f"{plain}/{n}") for n in "12345"]
