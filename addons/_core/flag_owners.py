@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 FLAGS = {
     "access": "--auth --header --cookies --proxy --ca-file --logged-in --follow-actions",
+    "audit": "--write-sitemap",
     "budget": "--max-requests --max-time",
     "cache": "--cache --offline",
     "check": "--check --ignore-link --fail-on-broken --strict",
