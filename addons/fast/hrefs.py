@@ -26,6 +26,7 @@ ONE_PASS = (
     .field_all("in templates", "template :is(a, base)::attr(href)")
     .field_all("raw text", f":is({', '.join(RAW_TEXT)})")
 )
+MAX_TAGS = 30_000  # on tags that never close, frostwork's time grows with the square of their count
 # The elements around which a tree may have other links than the script reads.
 TREACHEROUS = ["template", "frameset", "select", "base", "svg", "math", "title", "style"]
 
@@ -54,6 +55,8 @@ class NativeHrefs(threading.local):
 
 
 def in_one_pass(html: str) -> Hrefs | None:
+    if len(html) > 3 * MAX_TAGS and html.count("<") > MAX_TAGS:
+        return None
     found = ONE_PASS.extract(html).to_dict()
     is_empty_tag = any(element.endswith("/>") for element in found["raw text"])
     if found["in templates"] or is_empty_tag or "\0" in html:

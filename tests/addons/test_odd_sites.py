@@ -82,7 +82,7 @@ def run_twice(crawl, serve, seed, count, addons):
     if "login" in addons:
         crawl.write("list.txt", "/p/0")
         flags += ["--login-url=/login", "--username=me", "--urls=list.txt", "--delay=0", "--fresh"]
-        flags += ["--retries=0", "--max-time=140", "--select=x=td"]  # SITEMAP
+        flags += ["--retries=0", "--max-time=140", "--select=x=td", "--write-sitemap=map.xml"]
     for _ in range(2):
         run = crawl(site, *flags, env={"CRAWL_PASSWORD": "secret"})
         assert "Add-on" not in run.err and "scrape failed" not in run.out

@@ -67,6 +67,7 @@ def store(options):
 HUGE = {"endless": "an endless body", "gzip": "1 GB of gzipped spaces"}
 TANGLED = {
     "tags": "1 MB of `<a <a <a`",
+    "nested": "1 MB of tags that never close",
     "comments": "1 MB of unclosed comments",
     "quotes": "1 MB of unclosed quotes",
 }

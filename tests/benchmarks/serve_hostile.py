@@ -43,6 +43,7 @@ if __name__ == "__main__":
         "/endless": repeat(b"<p>More</p>" * 6000),
         "/gzip": gzipped_gigabyte(),
         "/tags": megabyte_of(b"<a "),
+        "/nested": megabyte_of(b"<a href=/nested><b></i>"),
         "/comments": megabyte_of(b"<!-- "),
         "/quotes": megabyte_of(b'<a href="'),
     }
