@@ -90,6 +90,7 @@ class Host:
 
 def build_worker(modules: list[str], options: argparse.Namespace) -> tuple[Any, "crawl.Reader"]:
     """Return the fetcher and the reader for a process that only fetches, as in a cluster."""
+    version_1_1.upgrade()
     reader, addons = crawl.CrawlState(options).reader, dict[str, Addon]()
     for name in modules:
         for addon in addons_in(importlib.import_module(name)):

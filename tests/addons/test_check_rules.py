@@ -40,7 +40,7 @@ def ask(monkeypatch):
             options=SimpleNamespace(start_url=site), clock=lambda: clock[0], is_internal=site.__eq__
         )
         asking = importlib.import_module("addons.check.asking")
-        client = SimpleNamespace(request=request, is_internal=run.is_internal)
+        client = SimpleNamespace(request=request, is_internal=run.is_internal, watchers=[])
         client.session = SimpleNamespace(settings={})
         client.tries = partial(importlib.import_module("addons._core.client").Client.tries, client)
         asker = asking.Asker(run, client)

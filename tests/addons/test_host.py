@@ -61,7 +61,7 @@ def test_addons_named_in_the_script_and_their_help(crawl):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--with=robot", "'robot': give a .py file, or one of access, budget"),
+        ("--with=robot", "'robot': give a .py file, or one of access, audit"),
         ("--with=gone.py", "no add-on file gone.py"),
         ("--with=empty.py", "empty.py defines no subclass"),
         ("--with=needy.py", "pip install no_such_package"),

@@ -93,14 +93,14 @@ def test_every_exported_file(crawl, serve):
     assert summary.pop("elapsed_seconds") > 0
     counts = {"visited": 4, "pages_completed": 2, "failed": 1, "rejected": 1, "pending": 1}
     assert summary == counts | {"external": 1, "requests": 4}
-    assert len(list(out.iterdir())) == 8
+    assert len(list(out.iterdir())) == 9
 
 
 @on(*POLICY)
 def test_ctrl_c_still_exports(crawl, serve):
     site = serve({"/": links("hang"), "/hang": hang})
     (crawl.folder / "output").mkdir()
-    (crawl.folder / "output/items.csv").write_text("from an earlier crawl")
+    (crawl.folder / "output/items.csv").write_text("page_url,from an earlier crawl")
     process = crawl.start(site, "--with=export", "--timeout=50")
     wait_until(lambda: "/hang" in site.paths)
     process.send_signal(signal.SIGINT)

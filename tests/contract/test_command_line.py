@@ -29,7 +29,7 @@ def test_help_and_a_missing_start_url(crawl):
         (["http://me:hunter2@127.0.0.1/"], "--with access"),
         (["me:hunter2@127.0.0.1"], "password"),
         (["http://me:hunter2/x@127.0.0.1/"], "not an http or https URL"),
-        (["http://127.0.0.1/", "--auth", "me:hunter2"], "--auth needs --with access"),
+        (["http://127.0.0.1/", "--logged-in", "hunter2"], "--logged-in needs --with access"),
         (["http://127.0.0.1/", "--oath", "me:hunter2"], "unrecognized: --oath"),
         (["http://127.0.0.1/", "--workers=0"], "--workers: 0 is not between"),
         (["http://127.0.0.1/", "--max-pages=1.5"], "--max-pages: invalid number"),
