@@ -153,6 +153,8 @@ class Table:
     columns: list[str]
     rows: Callable[[], Iterable[Sequence[object]]]  # may be called before the add-on's finish()
     legend: dict[str, str] = field(default_factory=dict)  # for the report: what each kind means
+    caveats: Callable[[], list[str]] = list  # for the report: what could not be judged, and why
+    has_basis: Callable[[], bool] = lambda: True  # if not, the report shows the caveats alone
 
 
 class Fetcher(Protocol):

@@ -3,7 +3,7 @@
 FLAGS = {
     "access": "--auth --header --cookies --proxy --ca-file --logged-in --follow-actions",
     "budget": "--max-requests --max-time",
-    "cache": "--cache --offline",
+    "cache": "--cache --offline --watch",
     "check": "--check --ignore-link --fail-on-broken --strict",
     "cluster": "--scheduler",
     "export": "--output --raw-csv",

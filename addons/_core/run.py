@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import partial
@@ -35,6 +35,8 @@ class Run(crawl.CrawlState):
         self.fetcher: Any = None  # set once every add-on's setup() has run
         self.parts: dict[str, Any] = {}
         self.tables: dict[str, Table] = {}  # by name
+        # If an add-on writes Markdown: after the last page, each URL and the text of its file.
+        self.markdown: Callable[[], Iterable[tuple[str, str]]] | None = None
         self.last_checks: list[Callable[[], None]] = []  # they follow every add-on's setup()
         self.held = ExitStack()  # what is closed when the run ends, or is refused
         self.exit_code = 0

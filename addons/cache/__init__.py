@@ -3,6 +3,7 @@
 Run:
     python crawl.py https://example.com --with cache,export
     python crawl.py https://example.com --with cache,export --offline
+    python crawl.py https://example.com --with cache,export --watch data
 
 Needs: pip install turbohtml
 """
@@ -10,32 +11,19 @@ Needs: pip install turbohtml
 import re
 from argparse import ArgumentParser
 from contextlib import closing
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 import crawl
 from addons import Addon, Download, Facts, Page, Postpone, Table, UsageError
-from addons._lib.url_parts import segments_of
 from addons._lib.whole_files import check_writable
-from addons.cache.answers import Answer, answers_in
-from addons.cache.changes import GONE, Changes
+from addons.cache.answers import Answer, Request, answers_in, replay
+from addons.cache.changes import Changes
 from addons.cache.file import CacheFile
 from addons.cache.fingerprint import fingerprint
+from addons.cache.watches import GONE, WATCHES
 
 PASSWORD_FIELD = re.compile(rb"""type\s*=\s*["']?password""", re.IGNORECASE)
-
-
-@dataclass
-class Request:
-    """One request for a page in flight."""
-
-    page: Page
-    url: str  # with the mark of a POST, as all through the cache
-    hops: int  # how many redirects led to it
-    stored: Answer | None
-    is_anonymous: bool  # whether it carries no cookie and no secret
-    answers: list[Answer] = field(default_factory=list)
 
 
 class Cache(Addon):
@@ -45,6 +33,7 @@ class Cache(Addon):
         add = parser.add_argument
         add("--cache", type=Path, default="cache.db", metavar="FILE", help="(cache.db)")
         add("--offline", action="store_true", help="make no request: read the cache alone")
+        add("--watch", choices=WATCHES, default="page", help="what counts as a change (page)")
 
     @property
     def declared_facts(self) -> Facts:
@@ -58,13 +47,36 @@ class Cache(Addon):
         self.file = self.run.held.enter_context(closing(CacheFile(path, self.run.host)))
         self.requests: dict[tuple[str, str], list[Request]] = {}  # by kind and first key
         self.lost_files: set[str] = set()  # such as sitemaps that could be read last time
+        self.run.last_checks.append(self.check_watch)
         if not self.args.offline:
             self.run.open_store()
-            self.run.tables["changes"] = Table(["url", "change"], lambda: self.changes.rows())
+            self.add_tables()
+
+    def add_tables(self) -> None:
+        self.run.tables["changes"] = Table(
+            ["url", "change"],
+            lambda: self.changes.outcome.page_rows(),
+            caveats=lambda: self.changes.outcome.caveats,
+            has_basis=lambda: self.changes.has_basis,
+        )
+        if self.args.watch == "data":
+            columns = ["url", "item", "field", "before", "after"]
+            table = Table(columns, lambda: self.changes.outcome.data_rows())
+            self.run.tables["data_changes"] = table
+
+    def check_watch(self) -> None:
+        if self.args.watch == "markdown" and not self.run.markdown:
+            raise UsageError("--watch markdown needs --with markdown")
+        if self.args.offline or self.run.facts.starts_over:
+            return
+        store = self.run.open_store()
+        begun_with = store.get("cache", "watch") or "page"
+        if store.get("cache", "crawl") and begun_with != self.args.watch:
+            raise UsageError(f"{store.name} was begun with --watch {begun_with}: add --fresh")
 
     @cached_property
     def changes(self) -> Changes:
-        return Changes(self.run, self.file)
+        return Changes(self.run, self.file, self.args.watch, self.lost_files)
 
     def start(self) -> None:
         if not self.args.offline:
@@ -143,7 +155,7 @@ class Cache(Addon):
     # ---- What changed ----
 
     def scrape(self, page: Page) -> None:
-        if not self.args.offline:
+        if self.args.watch == "page" and not self.args.offline:
             page.extras["fingerprint"] = fingerprint(page)
 
     def record(self, page: Page) -> None:
@@ -158,7 +170,7 @@ class Cache(Addon):
 
     def after_last_page(self) -> None:
         if not self.args.offline:
-            self.changes.remove_unreached(self.lost_files)
+            self.changes.reach_end()
 
     def finish(self) -> None:
         if self.args.offline:
@@ -169,12 +181,3 @@ class Cache(Addon):
 
 def kind_of(page: Page) -> str:
     return "file" if isinstance(page, Download) else "page"
-
-
-def replay(stored: Answer | None, page: Page) -> None:
-    if stored:
-        stored.fill_in(page)
-    elif isinstance(page, Download) and segments_of(page.url) == ["robots.txt"]:
-        page.status = 404  # no server is asked, so none can object
-    else:
-        page.end("error", "not in the cache", "offline")

@@ -7,6 +7,7 @@ from typing import Any
 
 from addons import Download, Page
 from addons._lib.etags import conditions
+from addons._lib.url_parts import segments_of
 
 SECRET_HEADER = re.compile("cookie|auth|token|secret|key|sess|[cx]srf|jwt|passw|credential|sign")
 # A 304 describes its own, empty body with these.
@@ -62,6 +63,27 @@ class Answer:
         """Return it as a 304 with these headers leaves it."""
         news = {name: value for name, value in headers.items() if name not in BODY_HEADERS}
         return replace(self, headers=self.headers | without_secrets(news))
+
+
+@dataclass
+class Request:
+    """One request for a page in flight."""
+
+    page: Page
+    url: str  # with the mark of a POST, as all through the cache
+    hops: int  # how many redirects led to it
+    stored: Answer | None
+    is_anonymous: bool  # whether it carries no cookie and no secret
+    answers: list[Answer] = field(default_factory=list)
+
+
+def replay(stored: Answer | None, page: Page) -> None:
+    if stored:
+        stored.fill_in(page)
+    elif isinstance(page, Download) and segments_of(page.url) == ["robots.txt"]:
+        page.status = 404  # no server is asked, so none can object
+    else:
+        page.end("error", "not in the cache", "offline")
 
 
 def answers_in(page: Page, url: str, hops: int) -> list[Answer]:

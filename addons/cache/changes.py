@@ -4,29 +4,35 @@ from __future__ import annotations
 
 import uuid
 from collections import Counter
+from collections.abc import Container
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import crawl
 from addons import Page
+from addons._lib.database import settle
 from addons.cache.file import CacheFile
-from addons.cache.fingerprint import digest
+from addons.cache.watches import GONE, WATCHES, Outcome
 
 if TYPE_CHECKING:
     from addons import Run
 
-GONE = (404, 410)
+FAILURE = 1  # the exit code
 KINDS = ("new", "changed", "unchanged", "removed")
+NOT_REMOVED = "pages that were not reached do not count as removed"
+NO_BASIS = "there is no last crawl with --watch {}, so there is nothing to compare with"
 NOTE = """
-    INSERT INTO pages VALUES (:url, NULL, :fingerprint, :crawl, :start_url, FALSE)
+    INSERT INTO pages VALUES (:url, NULL, :fingerprint, :crawl, :start_url, FALSE, :referrer)
     ON CONFLICT (url) DO UPDATE SET
         -- A change is held against the same old page until some crawl has reported it.
         before = CASE WHEN reported AND crawl != :crawl THEN after ELSE before END,
-        after = :fingerprint, crawl = :crawl, start_url = :start_url, reported = FALSE
+        after = :fingerprint, crawl = :crawl, start_url = :start_url, reported = FALSE,
+        referrer = :referrer
 """
 WAS_PAGE = "SELECT 1 FROM pages WHERE url = ? AND after IS NOT NULL"
+HAS_BASIS = "SELECT 1 FROM pages WHERE before IS NOT NULL OR (reported AND crawl != :crawl) LIMIT 1"
 UNREACHED = """
-    SELECT url FROM pages
+    SELECT url, referrer FROM pages
     WHERE crawl != :crawl AND start_url = :start_url AND (after IS NOT NULL OR NOT reported)
 """
 VERDICTS = """
@@ -40,14 +46,24 @@ VERDICTS = """
 class Changes:
     """What one crawl has found. Its id lives in its store, so a resumed crawl is one crawl."""
 
-    def __init__(self, run: Run, file: CacheFile) -> None:
+    def __init__(self, run: Run, file: CacheFile, watch: str, lost_files: set[str]) -> None:
         self.run, self.store, self.file, self.db = run, run.open_store(), file, file.db
         crawl_id = self.store.get("cache", "crawl") or uuid.uuid4().hex
         self.this = {"crawl": crawl_id, "start_url": run.options.start_url}
+        self.lost_files = lost_files
+        self.is_whole = False
+        with file.transaction():
+            settle(self.db)  # the run goes ahead, so an older file's migration may be committed
+            file.watch(watch)
+        self.has_basis = bool(self.db.execute(HAS_BASIS, self.this).fetchall())
+        self.watch = WATCHES[watch](run, file, crawl_id, self.has_basis)
+
+    # ---- During the crawl ----
 
     def begin(self) -> None:
         with self.run.transaction():
             self.store.put("cache", "crawl", self.this["crawl"])
+            self.store.put("cache", "watch", self.watch.name)
 
     def record(self, page: Page) -> None:
         """Note a page's line, while the cache still has its old answer."""
@@ -55,14 +71,15 @@ class Changes:
             self.store.put("cache doubts", page.key, True)
         else:
             self.store.remove("cache doubts", page.key)  # after --retry-failed
-        if page.outcome == "visit" or page.fault == "scrape":
-            self.note(page.key, page.extras.get("fingerprint") or digest(page.body))
+        if fingerprint := self.watch.record(page):
+            self.note(page.key, fingerprint, page.referrer)
         elif page.status in GONE:
             self.note(page.key, None)
 
-    def note(self, url: str, fingerprint: str | None) -> None:
+    def note(self, url: str, fingerprint: str | None, referrer: str = "") -> None:
         """Note what a page shows now. None means that there is no page."""
-        self.db.execute(NOTE, {"url": url, "fingerprint": fingerprint, **self.this})
+        row = {"url": url, "fingerprint": fingerprint, "referrer": referrer}
+        self.db.execute(NOTE, row | self.this)
 
     def may_hide_pages(self, page: Page) -> bool:
         """Return whether known pages could lie behind one that failed."""
@@ -74,20 +91,45 @@ class Changes:
         was_page = self.db.execute(WAS_PAGE, [page.key]).fetchall()
         return bool(was_page) or not (stored and stored.status == page.status)
 
-    def remove_unreached(self, lost_files: set[str]) -> None:
-        """Note the pages that only earlier crawls from the same start have found."""
-        unreached = {url for (url,) in self.db.execute(UNREACHED, self.this)}
-        if unreached and (reason := self.why_incomplete(unreached, lost_files)):
-            crawl.warn(f"Cache: pages that were not reached do not count as removed: {reason}.")
-            return
-        with self.file.transaction():
-            for url in unreached:
-                self.note(url, None)
+    # ---- At its end ----
 
-    def why_incomplete(self, unreached: set[str], lost_files: set[str]) -> str:
-        if self.run.pending or self.run.stopped or self.run.skips_start_url:
+    def reach_end(self) -> None:
+        self.is_whole = not (self.run.pending or self.run.stopped or self.run.skips_start_url)
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """It is worked out when the first add-on asks, since they may finish in any order."""
+        with self.file.transaction():
+            for late in self.watch.late_fingerprints():
+                self.note(*late)
+            outcome = Outcome()
+            if reason := self.remove_unreached():
+                outcome.caveats.append(f"{NOT_REMOVED}: {reason}")
+            if not self.has_basis:
+                outcome.caveats.append(NO_BASIS.format(self.watch.name))
+            outcome.verdicts.update(self.db.execute(VERDICTS, self.this))
+            self.watch.judge(outcome)
+        return outcome
+
+    def remove_unreached(self) -> str:
+        """Note the pages that only earlier crawls from this start found, or return why not."""
+        pages = self.store.pages("url, fault")
+        unscraped = {page["url"] for page in pages if page["fault"] == "scrape"}
+        unscraped |= set(map(crawl.url_of, unscraped))
+        rows = self.db.execute(UNREACHED, self.this)
+        unreached = {url: referrer for url, referrer in rows if url not in unscraped}
+        # When scrape() raises, the links and POSTs that it would have added are lost.
+        blamed = [referrer for referrer in unreached.values() if referrer in unscraped]
+        if unreached and (reason := self.why_incomplete(unreached, blamed)):
+            return reason
+        for url in unreached:
+            self.note(url, None)
+        return ""
+
+    def why_incomplete(self, unreached: Container[str], blamed: list[str]) -> str:
+        if not self.is_whole:
             return "the crawl covered only a part of the site"
-        if failed := [*dict(self.store.findings("cache doubts")), *lost_files]:
+        if failed := [*dict(self.store.findings("cache doubts")), *self.lost_files, *blamed]:
             return f"{crawl.url_of(failed[0])} failed"
         for url, reason in self.run.rejected.items():
             if reason == "depth" or self.file.get("page", url):
@@ -97,16 +139,16 @@ class Changes:
                 return f"{crawl.url_of(page['url'])} was crawled offline, or without the cache"
         return ""
 
-    @cached_property
-    def verdicts(self) -> list[tuple[str, str]]:
-        """Each page's URL and its change, read once at the end and kept past the file's closing."""
-        return self.db.execute(VERDICTS, self.this).fetchall()
-
-    def rows(self) -> list[tuple[str, str]]:
-        return [(crawl.url_of(key), how) for key, how in self.verdicts if how != "unchanged"]
-
     def report(self) -> None:
-        counts = Counter(verdict for _, verdict in self.verdicts)
+        for caveat in self.outcome.caveats:
+            crawl.warn(f"Cache: {caveat}.")
+        counts = Counter(self.outcome.verdicts.values())
         crawl.warn(f"Cache: {', '.join(f'{counts[kind]} {kind}' for kind in KINDS)}.")
-        with self.file.transaction():
-            self.db.execute("UPDATE pages SET reported = TRUE WHERE crawl = :crawl", self.this)
+        self.run.held.callback(self.mark_reported)  # after the other add-ons' finish()
+
+    def mark_reported(self) -> None:
+        """If an export could not be written, or is cut short, the next crawl tells the same."""
+        if self.run.exit_code != FAILURE:
+            with self.file.transaction():
+                self.db.execute("UPDATE pages SET reported = TRUE WHERE crawl = :crawl", self.this)
+                self.watch.remember()

@@ -7,9 +7,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from addons import UsageError
-from addons._lib.database import Format, open_database
+from addons._lib.database import Format, damaged, open_database
 from addons.cache.answers import Answer
 
 EMPTY = zlib.compress(b"")
@@ -27,10 +28,22 @@ TABLES = """
         start_url TEXT NOT NULL, reported INTEGER NOT NULL
     )
 """
+WATCHING = """
+    ALTER TABLE site ADD COLUMN watch TEXT NOT NULL DEFAULT 'page';
+    -- It is NULL for as long as the row's fingerprints are those of format 1.
+    ALTER TABLE pages ADD COLUMN referrer TEXT;
+    -- With --watch data: all that the last two crawls knew, as JSON. The later may yet be resumed.
+    CREATE TABLE data (crawl TEXT PRIMARY KEY, entries TEXT NOT NULL)
+"""
+LAST_DATA = "FROM data WHERE crawl != :crawl ORDER BY rowid DESC LIMIT 1"
+RENEW = """
+    UPDATE pages SET before = CASE WHEN before = after THEN :new ELSE before END,
+        after = :new, referrer = '' WHERE url = :url
+"""
 CACHE = Format(
     refusal="is not a crawl's cache file, and is left as it is",
     application_id=0x43727743,  # "CrwC"
-    steps={1: TABLES},
+    steps={1: TABLES, 2: WATCHING},
 )
 
 
@@ -42,7 +55,7 @@ class CacheFile:
     def claim(self, db: sqlite3.Connection) -> None:
         """Mark a new file as this site's, and refuse one that is another's."""
         if not (row := db.execute("SELECT host FROM site").fetchone()):
-            db.execute("INSERT INTO site VALUES (?)", [self.host])
+            db.execute("INSERT INTO site (host) VALUES (?)", [self.host])
         elif row[0] != self.host:
             raise UsageError(f"{self.path} is the cache of another site, {row[0]}: use --cache")
 
@@ -53,6 +66,8 @@ class CacheFile:
                 yield
         except sqlite3.OperationalError as error:
             sys.exit(f"Cannot write to {self.path}: {error}. Is the disk full?")
+
+    # ---- Answers ----
 
     def get(self, kind: str, url: str) -> Answer | None:
         query = "SELECT status, headers, body, details FROM answers WHERE kind = ? AND url = ?"
@@ -73,6 +88,37 @@ class CacheFile:
         texts = json.dumps(answer.headers), json.dumps(details)
         values = kind, answer.url, answer.status, *texts, answer.body
         self.db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", values)
+
+    # ---- What is compared with ----
+
+    def watch(self, name: str) -> None:
+        """Forget what another --watch has noted. The answers stay."""
+        if self.db.execute("UPDATE site SET watch = :it WHERE watch != :it", {"it": name}).rowcount:
+            self.db.execute("DELETE FROM pages")
+            self.db.execute("DELETE FROM data")
+
+    def has_old_fingerprint(self, url: str) -> bool:
+        query = "SELECT 1 FROM pages WHERE url = ? AND referrer IS NULL AND after IS NOT NULL"
+        return bool(self.db.execute(query, [url]).fetchall())
+
+    def renew_fingerprint(self, url: str, fingerprint: str) -> None:
+        self.db.execute(RENEW, {"url": url, "new": fingerprint})
+
+    def removed_pages(self) -> set[str]:
+        return {url for (url,) in self.db.execute("SELECT url FROM pages WHERE after IS NULL")}
+
+    def last_data(self, crawl_id: str) -> Any:
+        """Return what put_data() got from the crawl before this one."""
+        try:
+            rows = self.db.execute(f"SELECT entries {LAST_DATA}", {"crawl": crawl_id}).fetchall()
+            return json.loads(rows[0][0]) if rows else []
+        except (ValueError, sqlite3.DatabaseError):
+            sys.exit(damaged(self.path))
+
+    def put_data(self, crawl_id: str, entries: object) -> None:
+        outdated = f"crawl NOT IN (SELECT crawl {LAST_DATA})"
+        self.db.execute(f"DELETE FROM data WHERE {outdated}", {"crawl": crawl_id})
+        self.db.execute("INSERT INTO data VALUES (?, ?)", (crawl_id, json.dumps(entries)))
 
     def close(self) -> None:
         self.db.close()
