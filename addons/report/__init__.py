@@ -18,18 +18,20 @@ import jinja2
 import crawl
 from addons import Addon, Facts
 from addons._lib import fail_on_broken
+from addons._lib.flags import Usual
 from addons._lib.whole_files import check_writable, replacing
-from addons.report.findings import Findings
 from addons.report.sections import map_sections
+from addons.report.tables import audit_in, changes_in
 from addons.report.text import natural
+from addons.report.views import Views
 
 TEMPLATE = Path(__file__).with_name("report.html")
 
 
 class Report(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("--report", type=Path, default="report.html", metavar="FILE", help="(report.html)")
+        add, text = parser.add_argument, "where to write the report (report.html)"
+        add("--report", type=Path, default=Usual("report.html"), metavar="FILE", help=text)
         fail_on_broken.add_flag(parser)
 
     @property
@@ -43,9 +45,11 @@ class Report(Addon):
         self.store = self.run.open_store()
 
     def finish(self) -> None:
-        found = Findings(self.store, self.args.start_url, self.run.tables)
+        found = Views(self.store, self.args.start_url, self.run.tables)
         parts = self.template.generate(
             found=found,
+            changes=changes_in(self.run.tables),
+            audit=audit_in(self.run.tables),
             site_map=map_sections(found.rows.values()),
             host=self.run.host,
             start_url=self.args.start_url,
@@ -66,13 +70,17 @@ class Report(Addon):
 
 def load_template() -> jinja2.Template:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FileSystemLoader(TEMPLATE.parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.filters |= {"csp_hash": csp_hash, "url_of": crawl.url_of, "number": "{:,}".format}
     environment.filters["in_order"] = partial(sorted, key=natural)
     environment.globals["style"] = TEMPLATE.with_suffix(".css").read_text("utf-8")
     environment.globals["script"] = TEMPLATE.with_suffix(".js").read_text("utf-8")
-    return environment.from_string(TEMPLATE.read_text("utf-8"))
+    return environment.get_template(TEMPLATE.name)
 
 
 def csp_hash(source: str) -> str:

@@ -44,6 +44,15 @@ class Broken:
     entry: str = ""  # the URL whose redirect brought the crawl here, if one did
 
     @property
+    def outcome(self) -> str:
+        """What a row with this verdict has, and so its colour wherever it is shown."""
+        return "error" if self.verdict == "broken" else self.verdict
+
+    def reason_at(self, end: str) -> str:
+        """Return the reason as it stands beside the URL to which this one redirects."""
+        return self.reason.removesuffix(f" at {end}")
+
+    @property
     def is_parent_folder(self) -> bool:
         url = self.entry or self.url
         return bool(self.row and url.endswith("/") and self.row.referrer.startswith(url))
@@ -55,3 +64,4 @@ class External:
     source: str  # a page that links to it, or else where the crawl found it
     via: str = ""  # the redirect that this page links to, if the link is not direct
     pages: int = 0
+    problem: Broken | None = None

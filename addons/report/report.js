@@ -1,5 +1,10 @@
 "use strict";
 const SLICE = 50;  // only this many rows are in the document, however large the site
+// Letters that Unicode does not split into a plain one and an accent.
+const LETTERS = {
+  ł: "l", ß: "ss", ø: "o", đ: "d", ð: "d", þ: "th", æ: "ae", œ: "oe", ı: "i", ħ: "h", ŧ: "t", ς: "σ",
+};
+const KEY = `report of ${document.body.dataset.written}`;
 const byId = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const collator = new Intl.Collator("en", { numeric: true });
@@ -18,11 +23,13 @@ let matches = pages;
 let first = 0;
 let sorts = [];  // each sorted column and its order; the earlier ones break the last one's ties
 
-// Text as one would type it: no capitals, accents, curly quotes, long dashes or %-escapes.
+// Text as one would type it: no capitals, accents, soft hyphens, curly quotes, long dashes or
+// %-escapes.
 function plain(text) {
   const decoder = (run) => new URLSearchParams(`=${run}`).get("");  // unlike decodeURI, never throws
   return text.replace(/(%[0-9a-f]{2})+/gi, decoder).normalize("NFKD").toLowerCase()
-    .replace(/[\u0300-\u036f]/g, "").replace(/[‘’ʼ]/g, "'").replace(/[“”„]/g, '"')
+    .replace(/[\u0300-\u036f\p{Default_Ignorable_Code_Point}]/gu, "")
+    .replace(/[^ -~]/g, (letter) => LETTERS[letter] ?? letter).replace(/[‘’ʼ]/g, "'").replace(/[“”„]/g, '"')
     .replace(/[‐-―]/g, "-").replace(/\s+/g, " ").trim();
 }
 
@@ -42,14 +49,14 @@ const CELLS = {
     ? element("a", { href: url, className: label === "/" ? "home" : "" }, label) : label,
   title: ({ title }) => element("bdi", {}, title),
   result: ({ outcome, result }) => element("span", { className: `tag ${outcome}` }, result),
-  depth: ({ depth }) => number(depth),
-  time: ({ time }) => `${number(time)} ms`,
+  depth: ({ depth }) => depth === null ? "" : number(depth),
+  time: ({ time }) => time === null ? "" : `${number(time)} ms`,
 };
 
 function tableRow(page) {
   const cells = headings.map(({ className, dataset: { key } }) =>
     element("td", { className: `${key} ${className}` }, CELLS[key](page)));
-  return element("tr", {}, ...cells);
+  return element("tr", { tabIndex: -1 }, ...cells);
 }
 
 function show(from) {
@@ -61,11 +68,13 @@ function show(from) {
     last ? `${number(first + 1)}–${number(last)} of ${number(matches.length)}` : "No URL matches";
   byId("previous").disabled = first === 0;
   byId("next").disabled = last === matches.length;
+  save();
 }
 
 function turnTo(from) {
   show(from);
   document.querySelector("#pages table").scrollIntoView();
+  byId("rows").firstChild.focus({ preventScroll: true });
 }
 
 function search() {
@@ -77,7 +86,7 @@ function search() {
     words.every((word) => page.text.includes(word)) || (url && page.address.startsWith(url));
   const isExact = (page) => Boolean(query) && (page.name === query || page.address === url);
   matches = pages.filter((page) => (!outcome || page.outcome === outcome) && fits(page));
-  matches.sort((a, b) => isExact(b) - isExact(a));
+  if (!sorts.length) matches.sort((a, b) => isExact(b) - isExact(a));
   show(0);
 }
 
@@ -97,6 +106,20 @@ function sortBy(heading, order) {
 function view() {
   const open = folds.flatMap((fold, index) => fold.open ? [index] : []);
   return { query: byId("search").value, outcome: byId("outcome").value, sorts, first, open };
+}
+
+// A viewer that sandboxes the report may forbid storage. The report then works without.
+function withStorage(use) {
+  try {
+    return use(sessionStorage);
+  } catch {
+    return null;
+  }
+}
+
+// This is done at each change, since a browser may drop what a file stores while it is being left.
+function save() {
+  withStorage((storage) => storage.setItem(KEY, JSON.stringify(view())));
 }
 
 function restore(saved) {
@@ -122,10 +145,13 @@ addEventListener("beforeprint", () => {
   for (const fold of folds) fold.open = true;
   addEventListener("afterprint", () => restore(before), { once: true });
 });
-search();
+let saving;  // printing toggles every fold, and one save will do for them all
+addEventListener("toggle", () => {
+  clearTimeout(saving);
+  saving = setTimeout(save);
+}, { capture: true });
 
-// This comes last, since a viewer that sandboxes the report may forbid storage.
-const KEY = `report of ${document.body.dataset.written}`;
-addEventListener("pagehide", () => sessionStorage.setItem(KEY, JSON.stringify(view())));
 const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
-if (isReturn && sessionStorage.getItem(KEY)) restore(JSON.parse(sessionStorage.getItem(KEY)));
+const saved = isReturn && withStorage((storage) => JSON.parse(storage.getItem(KEY)));
+if (saved) restore(saved);
+else search();

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import crawl
 
-MAX_TITLE = 200
+MAX_TEXT = 200
 
 
 def natural(text: str) -> list[str]:
@@ -18,9 +18,12 @@ def natural(text: str) -> list[str]:
 
 def title_of(data: dict[str, Any]) -> str:
     title = data.get("title") or ""  # scrape() and --select can put anything there
-    words = " ".join(map(str, title if isinstance(title, list) else [title])).split()
-    text = printable(" ".join(words))
-    return text if len(text) <= MAX_TITLE else text[:MAX_TITLE] + "…"
+    return shortened(" ".join(map(str, title if isinstance(title, list) else [title])))
+
+
+def shortened(text: str) -> str:
+    text = printable(" ".join(text.split()))
+    return text if len(text) <= MAX_TEXT else text[:MAX_TEXT] + "…"
 
 
 def printable(text: str) -> str:

@@ -445,7 +445,7 @@ def test_the_findings_of_check_are_shown_with_the_broken_pages(crawl, serve, rea
     )
     assert "not checked" not in report.find("#external").text
     Select(report.find("#outcome")).select_by_visible_text("Unverified")
-    assert report.texts("#rows .label") == ["/members"]
+    assert report.texts("#rows .label") == ["/members", f"{other.url}/blocked"]
 
 
 @pytest.mark.chrome
