@@ -41,6 +41,7 @@ nav:
   - Installing: installing.md
   - Guides:
       - Scrape a shop into CSV: guides/shop.md
+      - Watch prices: guides/prices.md
       - Search forms and JSON APIs: guides/search.md
       - Check a site's links in CI: guides/links.md
       - Turn a site into Markdown: guides/markdown.md

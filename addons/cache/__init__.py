@@ -16,8 +16,9 @@ from pathlib import Path
 
 import crawl
 from addons import Addon, Download, Facts, Page, Postpone, Table, UsageError
+from addons._lib.flags import Usual, add_unless_taken
 from addons._lib.whole_files import check_writable
-from addons.cache.answers import Answer, Request, answers_in, replay
+from addons.cache.answers import Request, answers_in, replay
 from addons.cache.changes import Changes
 from addons.cache.file import CacheFile
 from addons.cache.fingerprint import fingerprint
@@ -30,10 +31,11 @@ class Cache(Addon):
     parallel_scrape = True
 
     def options(self, parser: ArgumentParser) -> None:
-        add = parser.add_argument
-        add("--cache", type=Path, default="cache.db", metavar="FILE", help="(cache.db)")
+        add, text = parser.add_argument, "where to keep the answers (cache.db)"
+        add("--cache", type=Path, default=Usual("cache.db"), metavar="FILE", help=text)
         add("--offline", action="store_true", help="make no request: read the cache alone")
-        add("--watch", choices=WATCHES, default="page", help="what counts as a change (page)")
+        text = "what counts as a change (page)"
+        add_unless_taken(parser, "--watch", "watched", choices=WATCHES, default="page", help=text)
 
     @property
     def declared_facts(self) -> Facts:
@@ -59,24 +61,24 @@ class Cache(Addon):
             caveats=lambda: self.changes.outcome.caveats,
             has_basis=lambda: self.changes.has_basis,
         )
-        if self.args.watch == "data":
+        if self.args.watched == "data":
             columns = ["url", "item", "field", "before", "after"]
             table = Table(columns, lambda: self.changes.outcome.data_rows())
             self.run.tables["data_changes"] = table
 
     def check_watch(self) -> None:
-        if self.args.watch == "markdown" and not self.run.markdown:
+        if self.args.watched == "markdown" and not self.run.markdown:
             raise UsageError("--watch markdown needs --with markdown")
         if self.args.offline or self.run.facts.starts_over:
             return
         store = self.run.open_store()
         begun_with = store.get("cache", "watch") or "page"
-        if store.get("cache", "crawl") and begun_with != self.args.watch:
+        if store.get("cache", "crawl") and begun_with != self.args.watched:
             raise UsageError(f"{store.name} was begun with --watch {begun_with}: add --fresh")
 
     @cached_property
     def changes(self) -> Changes:
-        return Changes(self.run, self.file, self.args.watch, self.lost_files)
+        return Changes(self.run, self.file, self.args.watched, self.lost_files)
 
     def start(self) -> None:
         if not self.args.offline:
@@ -155,7 +157,7 @@ class Cache(Addon):
     # ---- What changed ----
 
     def scrape(self, page: Page) -> None:
-        if self.args.watch == "page" and not self.args.offline:
+        if self.args.watched == "page" and not self.args.offline:
             page.extras["fingerprint"] = fingerprint(page)
 
     def record(self, page: Page) -> None:

@@ -1,6 +1,7 @@
 """--watch: what counts as a change, and which values of the data changed."""
 
 import csv
+import importlib
 import json
 import random
 import shutil
@@ -9,8 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import hang, links, on, reply, wait_until
-from support.run import ROOT, load_script
+from support import ROOT, hang, links, load_script, on, paste, reply, wait_until
 
 SCRAPE = "[page.data] = page.tree.json_ld() or [{}]", "assert 'raise' not in page.data"
 DATA = "--with=cache,export", "--watch=data"
@@ -18,7 +18,8 @@ NO_BASIS = "nothing to compare with"
 
 
 def holding(data, *hrefs):
-    return f"<script type=application/ld+json>{json.dumps(data)}</script>" + links(*hrefs)
+    text = json.dumps(data).replace("<", "\\u003c")
+    return f"<script type=application/ld+json>{text}</script>" + links(*hrefs)
 
 
 def listing(*hrefs, **prices):
@@ -38,15 +39,9 @@ def item(name, price):
 
 @pytest.fixture
 def data(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT)
+    monkeypatch.setattr(sys, "path", [*sys.path, str(ROOT)])
     monkeypatch.setitem(sys.modules, "crawl", load_script())
-    known = set(sys.modules)
-    from addons.cache import data
-
-    yield data
-    for name in set(sys.modules) - known:
-        if name.startswith("addons"):
-            del sys.modules[name]
+    return importlib.import_module("addons.cache.data")
 
 
 def differences(data, old, new):
@@ -139,11 +134,25 @@ def test_a_week_in_a_shop(crawl, serve):
     assert NO_BASIS in run.err and "0 changed" in run.err
 
 
+def test_the_guides_price_change(crawl, serve):
+    paste(crawl, "prices.py")
+    kale = (ROOT / "tests/demo_site/www/shop/kale.html").read_text()
+    graph = {"@graph": [{"@type": "WebSite"}, {"@type": ["Product"], "offers": [{"price": 1}]}]}
+    site = serve({"/": kale + links("graph"), "/graph": holding(graph)})
+    crawl(site, *DATA)
+    site.pages = {path: html.replace("1.60", "1.45") for path, html in site.pages.items()}
+    site.pages["/graph"] = holding([{"@type": "Product", "offers": [{"price": 2}]}])
+    crawl(site, *DATA)
+    assert rows(crawl, site) == [
+        ("/", "", "offers.price", "1.60", "1.45"),
+        ("/graph", "", "offers.0.price", "1", "2"),
+    ]
+
+
 @pytest.mark.parametrize("page", ["2", "3"])
 def test_an_item_may_have_moved_to_a_page_that_failed(crawl, serve, page):
     crawl.edit(*SCRAPE)
-    site = serve({"/": listing("2", a=1, b=2, c=3), "/2": listing()})
-    site.pages["/2"] = listing(d=4)
+    site = serve({"/": listing("2", a=1, b=2, c=3), "/2": listing(d=4)})
     crawl(site, *DATA)
     site.pages |= {"/": listing("2", page, a=9), f"/{page}": holding({"raise": 1})}
     assert f"count as gone: {site.url}/{page} was not read" in crawl(site, *DATA).err
@@ -208,7 +217,7 @@ def test_markdown_changes_only_where_a_file_does(crawl, serve):
     texts = {name: f"All about {name}." for name in "abcdefgh"}
     site = serve(pages("Our menu", **texts))
     assert "needs --with markdown" in crawl(site, "--with=cache", "--watch=markdown", code=2).err
-    assert site.paths == [] and "--with cache" in crawl(site, "--watch=data", code=2).err
+    assert site.paths == []
     command = f"{site.url}/a", "--with=export,cache,markdown", "--watch=markdown"
     assert NO_BASIS in crawl(*command).err
     before = files()
