@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 
 FAILURE = 1  # the exit code
 KINDS = ("new", "changed", "unchanged", "removed")
-NOT_REMOVED = "pages that were not reached do not count as removed"
-NO_BASIS = "there is no last crawl with --watch {}, so there is nothing to compare with"
+NOT_REMOVED = "Cache: pages that were not reached do not count as removed: {}."
+NO_BASIS = "Cache: there is no last crawl with --watch {}, so there is nothing to compare with."
 NOTE = """
     INSERT INTO pages VALUES (:url, NULL, :fingerprint, :crawl, :start_url, FALSE, :referrer)
     ON CONFLICT (url) DO UPDATE SET
@@ -104,7 +104,7 @@ class Changes:
                 self.note(*late)
             outcome = Outcome()
             if reason := self.remove_unreached():
-                outcome.caveats.append(f"{NOT_REMOVED}: {reason}")
+                outcome.caveats.append(NOT_REMOVED.format(reason))
             if not self.has_basis:
                 outcome.caveats.append(NO_BASIS.format(self.watch.name))
             outcome.verdicts.update(self.db.execute(VERDICTS, self.this))
@@ -141,7 +141,7 @@ class Changes:
 
     def report(self) -> None:
         for caveat in self.outcome.caveats:
-            crawl.warn(f"Cache: {caveat}.")
+            crawl.warn(caveat)
         counts = Counter(self.outcome.verdicts.values())
         crawl.warn(f"Cache: {', '.join(f'{counts[kind]} {kind}' for kind in KINDS)}.")
         self.run.held.callback(self.mark_reported)  # after the other add-ons' finish()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from addons import Run
 
 GONE = (404, 410)
-NOT_GONE = "items that were not found do not count as gone"
+NOT_GONE = "Cache: items that were not found do not count as gone: {} was not read."
 
 
 @dataclass
@@ -111,7 +111,7 @@ class DataWatch(Watch):
         found = compare(old, new, known, bool(hiding_place))
         outcome.differences, self.remembered = found.differences, found.remembered
         if found.has_missing_items:
-            outcome.caveats.append(f"{NOT_GONE}: {hiding_place} was not read")
+            outcome.caveats.append(NOT_GONE.format(hiding_place))
         for row in found.differences:
             if outcome.verdicts.get(row.key) == "unchanged":
                 outcome.verdicts[row.key] = "changed"

@@ -54,7 +54,7 @@ def changes_in(tables: dict[str, Table]) -> Changes | None:
     values = tables["data_changes"].rows() if "data_changes" in tables else []
     return Changes(
         table.has_basis(),
-        list(map(as_sentence, table.caveats())),
+        list(map(printable, table.caveats())),
         {change: sorted(urls[change], key=natural) for change in sorted(urls)},
         [[str(url), *map(as_cell, cells)] for url, *cells in values],
     )
@@ -74,7 +74,3 @@ def audit_in(tables: dict[str, Table]) -> list[Kind] | None:
 def as_cell(value: object) -> str:
     is_nested = isinstance(value, list | dict)
     return shortened(json.dumps(value, ensure_ascii=False) if is_nested else str(value))
-
-
-def as_sentence(clause: str) -> str:
-    return printable(f"{clause[:1].upper()}{clause[1:]}.")

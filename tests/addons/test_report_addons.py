@@ -20,20 +20,20 @@ def test_changes(crawl, serve, read_report):
     crawl(site, *flags)
     report = read_report()
     assert report.texts("#changes > *")[1:] == [
-        "There is no last crawl with --watch data, so there is nothing to compare with."
+        "Cache: there is no last crawl with --watch data, so there is nothing to compare with."
     ]
     assert report.texts("nav [href='#changes']") == ["– Changes"]
 
     site.pages["/hub"] = reply(status=503)
-    doubt = f"ages that were not reached do not count as removed: {site.url}/hub failed."
-    assert f"Cache: p{doubt}" in crawl(site, *flags).err
-    assert read_report().texts("#changes p") == [f"P{doubt}", "No page that was read has changed."]
+    doubt = f"Cache: pages that were not reached do not count as removed: {site.url}/hub failed."
+    assert doubt in crawl(site, *flags).err
+    assert read_report().texts("#changes p") == [doubt, "No page that was read has changed."]
 
     site.pages |= {"/": listing("hub", "a", "b", kale=3, pea=4), "/b": reply(status=404)}
     site.pages["/a"] = holding({"offers": {"price": HOSTILE}})
     crawl(site, *flags)
     report = read_report()
-    assert report.texts("#changes .notice") == [f"P{doubt}"]
+    assert report.texts("#changes .notice") == [doubt]
     assert report.texts("#changes .subject") == ["2 changed", "1 removed"]
     assert report.texts("nav [href='#changes']") == ["3 Changes"]
     assert report.texts("#data-changes li") == [
