@@ -22,8 +22,9 @@ ATTRIBUTES = """href href src srcset data-src rel name content id class style ty
     rowspan hreflang lang http-equiv aria-controls for form background data-lang hidden""".split()
 WORDS = r"""canonical alternate stylesheet next robots noindex refresh description password tab
     tabpanel application/ld+json language- url( image-set( ) @import {"a": [ ] } null /* \ \0
-    99999999999999999999 &#0; &#xd800; &#x110000; &#13; data: javascript: mailto: ?a=%zz ;jsessionid=1
-    // http://127.0.0.1:99999/ http://xn--/ #/r #:~:x x.css x.png x.pdf 1x ,""".split()
+    99999999999999999999 &#0; &#xd800; &#x110000; &#13; data: javascript: mailto: ?a=%zz
+    ;jsessionid=1 // http://127.0.0.1:99999/ http://xn--/
+    #/r #:~:x x.css x.png x.pdf 1x ,""".split()
 LOGIN = "<form method=post><input name=user><input type=password name=secret></form>"
 
 
