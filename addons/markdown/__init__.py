@@ -13,6 +13,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import turbohtml
@@ -38,6 +39,7 @@ class Markdown(Addon):
     def setup(self) -> None:
         Folder(self.args.markdown, "markdown").close()  # refuse it now, not after the crawl
         self.store = self.run.open_store()
+        self.run.markdown = lambda: ((url, as_file(url, one)) for url, one in self.documents())
 
     def start(self) -> None:
         done = self.store.pages("url, outcome, content_type")
@@ -76,20 +78,23 @@ class Markdown(Addon):
             sys.exit(f"Cannot write to {self.args.markdown}: {error.strerror or error}")
         crawl.warn(f"Markdown: {len(written)} pages in {self.args.markdown}")
 
-    def write_pages(self, folder: Folder) -> Iterator[tuple[str, str]]:
-        """Yield the file name and the title of each page that is written."""
+    def documents(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Yield each page's URL and document, without what the site repeats."""
         sample = sample_of(url for url, _ in self.store.findings("markdown bodies"))
         repeats = Repeats(self.store.get("markdown", url)["text"] for url in sample)
-        unmatched = []
         for url, document in self.store.findings("markdown"):
-            title, text = document["title"], document["text"]
             if document["found_by"] == "body":
-                text = repeats.drop_from(text)
+                document["text"] = repeats.drop_from(document["text"])
+            yield url, document
+
+    def write_pages(self, folder: Folder) -> Iterator[tuple[str, str]]:
+        """Yield the file name and the title of each page that is written."""
+        unmatched = []
+        for url, document in self.documents():
             if self.args.content and document["found_by"] != "--content":
                 unmatched.append(url)
-            head = f"---\nurl: {in_yaml(url)}\ntitle: {in_yaml(title)}\n---\n"
-            if write(folder, name := page_name(url, self.home, ".md"), f"{head}\n{text}\n"):
-                yield name, title or url
+            if write(folder, name := page_name(url, self.home, ".md"), as_file(url, document)):
+                yield name, document["title"] or url
         if unmatched:
             count, example = len(unmatched), unmatched[0]
             crawl.warn(f"Warning: --content matches nothing on {count} pages, such as {example}")
@@ -105,6 +110,11 @@ class Markdown(Addon):
             if page["status"] in (404, 410):
                 with suppress(NotOurs):
                     folder.remove(page_name(page["url"], self.home, ".md"))
+
+
+def as_file(url: str, document: dict[str, Any]) -> str:
+    head = f"---\nurl: {in_yaml(url)}\ntitle: {in_yaml(document['title'])}\n---\n"
+    return f"{head}\n{document['text']}\n"
 
 
 def write(folder: Folder, name: str, text: str) -> bool:
