@@ -6,7 +6,7 @@ FLAGS = {
     "access": "--auth --header --cookies --proxy --ca-file --logged-in --follow-actions",
     "audit": "--write-sitemap",
     "budget": "--max-requests --max-time",
-    "cache": "--cache --offline",
+    "cache": "--cache --offline --watch",
     "check": "--check --ignore-link --fail-on-broken --strict",
     "cluster": "--scheduler",
     "export": "--output --raw-csv",
