@@ -66,7 +66,8 @@ nav:
       - Checking links: addons/check.md
       - Auditing a site: addons/audit.md
       - Cache and changes: addons/cache.md
-      - Files and Markdown: addons/files.md
+      - Files: addons/files.md
+      - Markdown: addons/markdown.md
       - The report: addons/report.md
       - Hooks: addons/hooks.md
   - Reference:

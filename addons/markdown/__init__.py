@@ -14,15 +14,17 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import turbohtml
 
 import crawl
 from addons import Addon, Page
+from addons._lib.flags import Usual
 from addons._lib.folder import Folder, NotOurs
 from addons._lib.names import home_of, page_name
-from addons.markdown.content import LANDMARK, as_link, as_text, find_content, to_markdown
+from addons.markdown.content import LANDMARK, find_content, find_headlines, to_markdown
+from addons.markdown.edges import Edges, edges_of
+from addons.markdown.index import Entry, fingerprint, index_of
 from addons.markdown.repeats import Repeats, sample_of
 
 NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")  # though JSON allows them
@@ -32,14 +34,14 @@ class Markdown(Addon):
     parallel_scrape = True
 
     def options(self, parser: ArgumentParser) -> None:
-        add, default = parser.add_argument, "output/markdown"
-        add("--markdown", type=Path, default=default, metavar="DIR", help=f"({default})")
+        add, text = parser.add_argument, "where to write the Markdown (output/markdown)"
+        add("--markdown", type=Path, default=Usual("output/markdown"), metavar="DIR", help=text)
         add("--content", type=selector, metavar="CSS", help="the part of each page to keep")
 
     def setup(self) -> None:
-        Folder(self.args.markdown, "markdown").close()  # refuse it now, not after the crawl
+        self.folder = self.run.held.enter_context(closing(Folder(self.args.markdown, "markdown")))
         self.store = self.run.open_store()
-        self.run.markdown = lambda: ((url, as_file(url, one)) for url, one in self.documents())
+        self.run.markdown = lambda: ((key, as_file(key, one)) for key, one in self.documents())
 
     def start(self) -> None:
         done = self.store.pages("url, outcome, content_type")
@@ -51,79 +53,83 @@ class Markdown(Addon):
 
     def scrape(self, page: Page) -> None:
         for css in filter(None, [self.args.content, LANDMARK, "body"]):
-            if parts := find_content(page, css):
+            if parts := find_content(page.tree, css):
                 break
-        title = page.tree.select_one("title:not(svg title, template title)")
+        titles = page.tree.iter_elements("title")
+        title = next((one for one in titles if not one.closest("svg, template")), None)
+        headlines = find_headlines(page.tree, parts) if css == LANDMARK else []
         page.extras["markdown"] = {
             "title": " ".join(title.text.split()) if title else "",
             "found_by": "--content" if css == self.args.content else css,
-            "text": "\n\n".join(to_markdown(page, part) for part in parts),
+            "headlines": [to_markdown(headline, page.resolve) for headline in headlines],
+            "text": "\n\n".join(to_markdown(part, page.resolve) for part in parts),
         }
 
     def record(self, page: Page) -> None:
         if document := page.extras.pop("markdown", None):
-            self.store.put("markdown", page.url, document)
+            self.store.put("markdown", page.key, document)
             if document["found_by"] == "body":
-                self.store.put("markdown bodies", page.url, True)
+                self.store.put("markdown bodies", page.key, True)
+            elif document["found_by"] == LANDMARK:
+                self.store.put("markdown edges", page.key, edges_of(document))
 
     def finish(self) -> None:
         """Write the files only now, since it takes the whole site to tell what it repeats."""
         self.home = home_of(self.store.pages("url, depth, target"), self.args.start_url)
         try:
-            with closing(Folder(self.args.markdown, "markdown")) as folder:
-                written = list(self.write_pages(folder))
-                write(folder, "llms.txt", self.index(written))
-                self.remove_gone_pages(folder)
+            written = list(self.write_pages())
+            self.write("llms.txt", index_of(self.site_name(), written))
+            self.remove_gone_pages()
         except OSError as error:
             sys.exit(f"Cannot write to {self.args.markdown}: {error.strerror or error}")
         crawl.warn(f"Markdown: {len(written)} pages in {self.args.markdown}")
 
     def documents(self) -> Iterator[tuple[str, dict[str, Any]]]:
-        """Yield each page's URL and document, without what the site repeats."""
-        sample = sample_of(url for url, _ in self.store.findings("markdown bodies"))
-        repeats = Repeats(self.store.get("markdown", url)["text"] for url in sample)
-        for url, document in self.store.findings("markdown"):
+        """Yield each page's key and document, without what the site repeats."""
+        sample = sample_of(key for key, _ in self.store.findings("markdown bodies"))
+        repeats = Repeats(self.store.get("markdown", key)["text"] for key in sample)
+        edges = Edges(edge for _, edge in self.store.findings("markdown edges"))
+        for key, document in self.store.findings("markdown"):
             if document["found_by"] == "body":
                 document["text"] = repeats.drop_from(document["text"])
-            yield url, document
+            elif document["found_by"] == LANDMARK:
+                document["text"] = edges.apply_to(document)
+            yield key, document
 
-    def write_pages(self, folder: Folder) -> Iterator[tuple[str, str]]:
-        """Yield the file name and the title of each page that is written."""
+    def write_pages(self) -> Iterator[Entry]:
+        """Yield an entry for each page that is written."""
         unmatched = []
-        for url, document in self.documents():
+        for key, document in self.documents():
+            url, title, text = crawl.url_of(key), document["title"], document["text"]
             if self.args.content and document["found_by"] != "--content":
                 unmatched.append(url)
-            if write(folder, name := page_name(url, self.home, ".md"), as_file(url, document)):
-                yield name, document["title"] or url
+            if self.write(name := page_name(key, self.home, ".md"), as_file(key, document)):
+                yield Entry(name, title or url, fingerprint(url, title, text))
         if unmatched:
             count, example = len(unmatched), unmatched[0]
             crawl.warn(f"Warning: --content matches nothing on {count} pages, such as {example}")
 
-    def index(self, written: list[tuple[str, str]]) -> str:
-        site = (self.store.get("markdown", self.home) or {}).get("title") or self.run.host
-        lines = [f"# {as_text(site)}", "", "## Pages", ""]
-        lines += (f"- {as_link(title, quote(name))}" for name, title in written)
-        return "\n".join(lines) + "\n"
+    def site_name(self) -> str:
+        return str((self.store.get("markdown", self.home) or {}).get("title") or self.run.host)
 
-    def remove_gone_pages(self, folder: Folder) -> None:
+    def remove_gone_pages(self) -> None:
         for page in self.store.pages("url, status"):
             if page["status"] in (404, 410):
                 with suppress(NotOurs):
-                    folder.remove(page_name(page["url"], self.home, ".md"))
+                    self.folder.remove(page_name(page["url"], self.home, ".md"))
+
+    def write(self, name: str, text: str) -> bool:
+        try:
+            self.folder.write(name, [text.encode(errors="replace")])
+        except NotOurs as problem:
+            crawl.warn(f"Warning: a file is not written: {problem}.")
+            return False
+        return True
 
 
-def as_file(url: str, document: dict[str, Any]) -> str:
-    head = f"---\nurl: {in_yaml(url)}\ntitle: {in_yaml(document['title'])}\n---\n"
-    return f"{head}\n{document['text']}\n"
-
-
-def write(folder: Folder, name: str, text: str) -> bool:
-    try:
-        folder.write(name, [text.encode(errors="replace")])
-    except NotOurs as problem:
-        crawl.warn(f"Warning: a file is not written: {problem}.")
-        return False
-    return True
+def as_file(key: str, document: dict[str, Any]) -> str:
+    url, title = in_yaml(crawl.url_of(key)), in_yaml(document["title"])
+    return f"---\nurl: {url}\ntitle: {title}\n---\n\n{document['text']}\n"
 
 
 def in_yaml(text: str) -> str:

@@ -1,125 +1,76 @@
-"""Finds a page's content, and turns it into Markdown."""
+"""Finds a page's content, and takes it through the rules that turn it into Markdown."""
 
 import copy
-from functools import cache
+from itertools import islice, takewhile
 from typing import Any
 
-from turbohtml import Element, Markdown, Text
+from turbohtml import Element
 
-from addons import Page
 from addons._lib.shown_text import select
-from addons.markdown.tables import RAW, simplify_tables
+from addons.markdown.boxes import keep_line_breaks, mark_term, quote_if_note
+from addons.markdown.clutter import HIDDEN, remove_clutter
+from addons.markdown.code import name_language, remove_highlighting
+from addons.markdown.elements import elements_after, make_title
+from addons.markdown.formulas import SOURCES, write_formula
+from addons.markdown.links import Resolve, tidy_links
+from addons.markdown.panels import open_panels
+from addons.markdown.tables import simplify_tables
+from addons.markdown.writing import remove_controls, render
 
-STYLE = Markdown(
-    inline=Markdown.Inline(sup="^"),  # or 2^32 would read 232
-    tables=Markdown.Tables(header="detect", cell_blocks="text"),
-    converters={RAW: lambda element, _: element.text},
-)
-HEADINGS = "h1, h2, h3, h4, h5, h6"
-CONTAINERS = ("body", "main", "article", "section", "div")
 LANDMARK = ":is(main, [role=main]):not([hidden])"
-# What is not content. Going by tags is many times quicker than going by a list of selectors.
-UNWANTED_TAGS = [
-    "nav", "footer", "search", "aside", "dialog", "button", "select",
-    "script", "style", "template", "noscript", "iframe", "svg",
-]  # fmt: skip
-EXCEPTIONS = {
-    "aside": "[role], :has([role=note], [role=doc-footnote])",
-    "button": f":is({HEADINGS}) *",
-}
-UNWANTED_ATTRIBUTES = """:is([role], [hidden], [style]):is(
-    [role=navigation], [role=complementary], [role=contentinfo], [role=search],
-    [hidden]:not([hidden=until-found]), [style*="display:none"], [style*="display: none"]
-)"""
-GUTTER = "td:is(.linenos, .gutter, .lntd:first-child)"
-LINE_NUMBERS = ".linenos, .lineno, .ln, .line-number, .linenumber"  # as highlighters name them
-PERMALINKS = ("¶", "#", "§", "🔗", "")
+CONTAINERS = ("body", "main", "article", "section", "div")
+# Tags that turbohtml does not know, and the ones that they look like.
+LOOKALIKES = {"center": "div", "fieldset": "div", "xmp": "pre", "listing": "pre"}
+RULES = {"pre": name_language, "dt": mark_term, "summary": make_title, "legend": make_title}
+RULES |= dict.fromkeys(["div", "aside", "section", "details", "blockquote"], quote_if_note)
+MAX_HEADLINES = 2  # the site's name, and the page's
 
 
-def find_content(page: Page, css: str) -> list[Any]:
+def find_content(tree: Any, css: str) -> list[Any]:
     """Return a selector's matches, but for those that lie within another."""
-    matches = select(page.tree, css)
-    return select(page.tree, f":is({css}):not(:is({css}) *)") if len(matches) > 1 else matches
+    matches = [match for match in tree.select(css) if not match.closest("template")]
+    return select(tree, f":is({css}):not(:is({css}) *)") if len(matches) > 1 else matches
 
 
-def to_markdown(page: Page, part: Any) -> str:
+def find_headlines(tree: Any, parts: list[Any]) -> list[Any]:
+    """Return each `h1` with its subtitle, if the content has none of its own."""
+    if any(part.select_one("h1") for part in parts):
+        return []
+    unseen = f"template, dialog, [role$=dialog], {HIDDEN}"
+    shown = (heading for heading in tree.iter_elements("h1") if not heading.closest(unseen))
+    return [with_subtitle(heading) for heading in islice(shown, MAX_HEADLINES)]
+
+
+def with_subtitle(heading: Any) -> Any:
+    lines = takewhile(is_subtitle, elements_after(heading))
+    return Element("div", children=[copy.deepcopy(line) for line in (heading, *lines)])
+
+
+def is_subtitle(element: Any) -> bool:
+    is_line = element.tag in ("p", "h2", "time") or element.matches("header > div")
+    return is_line and not (element.matches(LANDMARK) or element.select_one(f"ul, {LANDMARK}"))
+
+
+def to_markdown(part: Any, resolve: Resolve) -> str:
     # The page's tree is shared with other add-ons and with scrape(), so it stays as it is.
-    content = copy.deepcopy(part).remove(UNWANTED_ATTRIBUTES)
-    for element in list(content.iter_elements(UNWANTED_TAGS)):
-        if not (element.tag in EXCEPTIONS and element.matches(EXCEPTIONS[element.tag])):
-            element.extract()
+    content = copy.deepcopy(part)
     if content.tag not in CONTAINERS:  # the steps below see only what is within their element
         content = Element("div", children=[content])
-    remove_line_numbers(content)
-    choose_images(content)
-    tidy_links(content)
-    resolve_links(content, page)
+    remove_highlighting(content)
+    remove_controls(content)
+    for formula in content.select(f"math, {SOURCES}"):
+        write_formula(formula)
+    open_panels(content)
+    remove_clutter(content)
+    for element in content.select("[style*=white-space i]:not(pre *)"):
+        keep_line_breaks(element)
+    for element in list(content.iter_elements([*LOOKALIKES, *RULES])):
+        if (tag := element.tag) in LOOKALIKES:
+            element.tag = tag = LOOKALIKES[tag]
+        if tag in RULES and element.parent:  # or an earlier rule has dealt with it
+            RULES[tag](element)
+    for paragraph in content.select("p[class]"):
+        quote_if_note(paragraph)
+    tidy_links(content, resolve)
     simplify_tables(content)
     return render(content)
-
-
-def render(element: Any) -> str:
-    markdown: str = element.to_markdown(STYLE)
-    # turbohtml spells a no-break space as an entity, which a search would not find.
-    if "&#160;" in markdown and "&#160;" not in element.text:
-        return markdown.replace("&#160;", "\xa0")
-    return markdown
-
-
-def remove_line_numbers(content: Any) -> None:
-    for code in list(content.iter_elements("pre")):
-        if code.text.lstrip()[:1].isdigit():
-            code.remove(LINE_NUMBERS)
-            if gutter := code.closest(GUTTER):
-                gutter.extract()
-
-
-def choose_images(content: Any) -> None:
-    for image in list(content.iter_elements("img")):
-        in_set = (image.attr("data-srcset") or image.attr("srcset") or "").split()
-        given = image.attr("data-src"), image.attr("src"), *(url.rstrip(",") for url in in_set[:1])
-        sources = [url for url in given if url and is_address(url)]
-        if sources:
-            image.attrs["src"] = sources[0]
-        else:
-            image.replace_with(Text(image.attr("alt") or ""))
-
-
-def is_address(url: str) -> bool:
-    """Return whether a URL points somewhere, as opposed to holding data or code."""
-    scheme = "".join(url[:99].split()).lower()
-    return bool(scheme) and not scheme.startswith(("data:", "blob:", "javascript:", "vbscript:"))
-
-
-def tidy_links(content: Any) -> None:
-    for element in content.select("[title]"):  # mere tooltips
-        del element.attrs["title"]
-    for link in content.select(f":is({HEADINGS}, dt, caption) > a[href^='#']"):
-        if link.text.strip().strip("\u200b") in PERMALINKS:
-            link.extract()
-    for link in content.select("a[href*=':']:not([href^=http])"):
-        if not is_address(link.attr("href")):
-            link.unwrap()
-    # A Markdown link cannot hold blocks, so a linked card hands its link to its heading.
-    for link in content.select(f"a[href]:has({HEADINGS}, pre, table)"):
-        if heading := link.select_one(HEADINGS):
-            heading.wrap_children(Element("a", {"href": link.attr("href")}))
-        link.unwrap()
-
-
-def resolve_links(content: Any, page: Page) -> None:
-    resolve = cache(page.resolve)  # most links of a long page differ only in their fragments
-
-    def absolute(href: str) -> str | None:
-        address, mark, fragment = href.partition("#")
-        return f"{url}{mark}{fragment.strip()}" if (url := resolve(address)) else None
-
-    content.rewrite_links(absolute)
-
-
-def as_link(text: str, href: str) -> str:
-    return render(Element("p", children=[Element("a", {"href": href}, [Text(text)])]))
-
-
-def as_text(text: str) -> str:
-    return render(Element("p", children=[Text(text)]))

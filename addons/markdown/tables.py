@@ -4,22 +4,23 @@ import copy
 import html
 from typing import Any
 
-from turbohtml import Element, Text
+from turbohtml import Element
 
-PAGE_PARTS = "table, h1, h2, h3, h4, h5, h6"
+from addons.markdown.elements import HEADINGS, children, free_from_marks
+from addons.markdown.writing import as_verbatim
+
+PAGE_PARTS = f"table, {HEADINGS}"
 BLOCKS = f"pre, {PAGE_PARTS}"  # a Markdown cell is a single line
-RAW = "raw-html"  # an element whose text is written with no escapes
 MAX_GROWTH = 20  # how many times its own length a table may gain by repeating merged cells
 Grid = list[list[Any]]  # the cell in each slot, or None. A merged cell is in each of its slots.
 
 
 def simplify_tables(content: Any) -> None:
-    for element in list(content.iter_elements(RAW)):  # only ours may be written as they are
-        element.unwrap()
     for table in list(content.iter_elements("table")):
         groups = [group for tag in ("thead", "tbody", "tfoot") for group in children(table, tag)]
         rows = [row for group in groups for row in children(group, "tr")]
-        if table.attr("role") in ("presentation", "none"):
+        free_from_marks(table)
+        if table.attr("role") in ("presentation", "none") or table.closest(f"pre, {HEADINGS}"):
             dissolve(table, groups, rows)
         elif table.select_one(BLOCKS):
             if holds_data(table, rows):
@@ -36,12 +37,10 @@ def simplify_tables(content: Any) -> None:
 
 def holds_data(table: Any, rows: list[Any]) -> bool:
     """Return whether a table with blocks in its cells does more than lay the page out."""
+    if len(rows) == 2 and sum(len(children(row, "td", "th")) for row in rows) == 2:
+        return False  # code under its title
     has_header = any(row.parent.tag == "thead" or children(row, "th") for row in rows)
     return has_header or (len(rows) > 1 and not table.select_one(PAGE_PARTS))
-
-
-def children(element: Any, *tags: str) -> list[Any]:
-    return [child for child in element.children if type(child) is Element and child.tag in tags]
 
 
 def is_ragged(rows: list[Any]) -> bool:
@@ -98,18 +97,20 @@ def write_tags(table: Any, rows: list[Any]) -> None:
             attributes = "".join(f' {name}="{size}"' for name, size in spans.items() if size != 1)
             tags += f"<{cell.tag}{attributes}>"
             if cell.select_one("*"):
-                cell.insert(0, as_raw(tags))
+                cell.insert(0, as_verbatim(tags, is_block=True))
                 tags = ""
             else:
-                tags += html.escape(" ".join(cell.text.split()), quote=False)
+                tags += as_html(cell.text)
                 cell.clear()
             tags += f"</{cell.tag}>"
         tags += "</tr>"
-    table.insert_after(as_raw(f"{tags}</table>"))
+    table.insert_after(as_verbatim(f"{tags}</table>", is_block=True))
 
 
-def as_raw(tags: str) -> Any:
-    return Element("p", children=[Element(RAW, children=[Text(tags)])])
+def as_html(text: str) -> str:
+    """Escape a cell's text so that it is neither HTML nor, in any context, code or a link."""
+    escaped = html.escape(" ".join(text.split()), quote=False)
+    return escaped.replace("`", "&#96;").replace("](", "]&#40;")
 
 
 def dissolve(table: Any, groups: list[Any], rows: list[Any]) -> None:

@@ -3,6 +3,7 @@
 import shutil
 from urllib.parse import unquote
 
+import pytest
 import turbohtml
 import yaml
 from markdown_it import MarkdownIt
@@ -167,6 +168,7 @@ def test_text_that_looks_like_markup_stays_text(crawl, serve):
     found = shown(markdown).select("body *")
     assert [(element.tag, element.text) for element in found] == [("p", line) for line in lines]
     index = shown((crawl.folder / "output/markdown/llms.txt").read_text())
+    title = title.replace("\x80\x1b", "")  # only the front matter can escape them
     assert index.select_one("h1").text == title
     entries = {unquote(link.attr("href")): link.text for link in index.select("a")}
     assert entries == {"index.md": title, "a (1.md": "No"}
@@ -183,6 +185,7 @@ def page_without_landmarks(number):
         <h1>Topic {number}</h1><h2>Usage</h2><pre>pip install it</pre>
         <p>See <a href=0>Part 0</a> and <a href=1>Part 1</a> on topic {number}.
         {"<p>A note that two pages have." * (number < 2)}
+        <p><a href=0>Since:</a> (1.{number}) <a href=1>Status:</a> (new)
         <table><tr><th>Price<tr><td>{number}</table></table>
         <div><a href={max(number - 1, 0)}>Prev</a> | <a href=0>Home</a> | Page {number} of 6</div>
         <div>Copyright, the site</div>
@@ -201,6 +204,7 @@ def test_what_the_pages_repeat_is_dropped_however_the_crawl_is_run(crawl, serve)
             f"# Topic {number}\n\n## Usage\n\n```\npip install it\n```\n\n"
             f"See [Part 0]({site.url}/0) and [Part 1]({site.url}/1) on topic {number}.\n\n"
             + "A note that two pages have.\n\n" * (number < 2)
+            + f"[Since:]({site.url}/0) (1.{number}) [Status:]({site.url}/1) (new)\n\n"
             + f"| Price |\n| --- |\n| {number} |"
         )
     assert "Copyright" in whole["index.md"]  # its landmark has the last word
@@ -208,6 +212,17 @@ def test_what_the_pages_repeat_is_dropped_however_the_crawl_is_run(crawl, serve)
     for limit in (2, 99):
         crawl(site, "--with=markdown,cache,resume", "--offline", f"--max-pages={limit}")
     assert texts(crawl) == whole
+
+
+def test_the_first_page_loses_its_shorter_bar_too(crawl, serve):
+    def page(number):
+        back = "<a href=0>Prev</a><td><a href=0>Home</a>" if number else "<td>"
+        bar = f"<table><tr><td>{back}<td><a href={min(number + 1, 4)}>Next</a></table>"
+        return f"{bar}<p>Text {number}</p>{bar}"
+
+    site = serve({f"/{number}": page(number) for number in range(5)})
+    crawl(f"{site.url}/0", "--with=markdown")
+    assert texts(crawl) == {f"{number}.md": f"Text {number}" for number in range(5)}
 
 
 def test_a_later_run_changes_only_its_own_files(crawl, serve):
@@ -225,3 +240,38 @@ def test_a_later_run_changes_only_its_own_files(crawl, serve):
 def test_the_package_named_markdown_is_still_itself(crawl, serve):
     crawl.edit("import markdown", "page.data['html'] = markdown.markdown('*a*')")
     assert crawl(serve({"/": ""}), "--with=markdown").data["/"] == {"html": "<p><em>a</em></p>"}
+
+
+def test_a_headline_above_the_landmark_is_kept_unless_it_is_the_sites_name(crawl, serve):
+    def page(header, text):
+        return f"<header><nav>Menu</nav>{header}</header><main><p>{text}</main>"
+
+    site = serve({f"/{n}": page(f"<h1>Story {n}</h1><p>Subtitle</p>", "Text") for n in "abc"})
+    site.pages["/"] = page("<h1>Home</h1>", links(*site.pages))
+    crawl(site, "--with=markdown")
+    assert texts(crawl)["a.md"] == "# Story a\n\nSubtitle\n\nText"
+    site.pages |= {f"/{n}": page("<h1><a href=/>Site</a></h1><p>Slogan", n) for n in "abc"}
+    site.pages["/c"] = f"<h1>Site</h1>{page('<h1>Story c</h1>', 'c')}"
+    crawl(site, "--with=markdown")
+    assert [texts(crawl)[f"{n}.md"] for n in "abc"] == ["a", "b", "# Story c\n\nc"]
+
+
+@pytest.mark.parametrize("frame", ["{}", "<main>{}</main>"])
+def test_the_date_at_the_foot_of_each_page_is_dropped(crawl, serve, frame):
+    dates = ["2024-01-31 10:02:11 UTC", "Monday, March 3rd, 2025", "4. Mai 2023", "2 weeks ago"]
+    own = {n: f"Held on 2020-01-0{n + 1}.\n\nText {n}." for n in range(len(dates))}
+    site = serve({"/": links(*map(str, own))})
+    for n, text in own.items():
+        paragraphs = "".join(f"<p>{line}" for line in text.split("\n\n"))
+        site.pages[f"/{n}"] = frame.format(f"{paragraphs}<p>Last updated: <i>{dates[n]}</i>")
+    crawl(site, "--with=markdown")
+    assert {n: texts(crawl)[f"{n}.md"] for n in own} == own
+
+
+def test_a_page_with_two_urls_is_listed_once(crawl, serve):
+    home = f"<title>Home</title><main><a href=#top>Top</a> {links('index.html', 'other')}"
+    site = serve({"/": home, "/index.html": home, "/other": "<title>Home</title>Other"})
+    crawl(site, "--with=markdown")
+    index = shown((crawl.folder / "output/markdown/llms.txt").read_text())
+    assert [link.attr("href") for link in index.select("a")] == ["index.md", "other.md"]
+    assert "index.html.md" in texts(crawl)

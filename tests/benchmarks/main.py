@@ -25,7 +25,7 @@ CHROME = ["chromium", "chromium-driver"]
 SUITES = {
     "scrape": (scraping.scrape, NGINX_AB, ["scrapy", "crawlee"]),
     "http": (speed.http, NGINX_AB, ["scrapy", "crawlee", "wget2"]),
-    "markdown": (markdown_files.markdown, NGINX_AB, []),
+    "markdown": (markdown_files.markdown, [*NGINX_AB, "python-flask-doc"], []),
     "limit": (speed.limit, [], []),
     "addons": (speed.addons, NGINX_AB, []),
     "scale": (cost.scale, [], []),

@@ -1,106 +1,91 @@
-"""The suite for the markdown add-on: what it keeps of two real manuals, and what it costs."""
+"""The suite for the markdown add-on: what it keeps of five generators' sites, and what it costs."""
 
-import operator
 import re
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
+import built_sites
 import report
 import sites
-from contenders import commands
-from markdown_it import MarkdownIt
+from contenders import command, commands
+from markdown_judge import Truth, judge
 from measure import compare, run
-from selectolax.lexbor import LexborHTMLParser
 
-READER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-# What the add-on is not told: each manual's content, and the text that gives its frame away.
-CONTENT = {"A": "body > div:not(.navheader):not(.navfooter)", "B": "[role=main]"}
-FRAME = {
-    "A": r"\[(Prev|Up|Home|Next)\]\(",
-    "B": r"(?m)^#+ (Previous topic|Next topic|This Page|Navigation)$|\[Show Source\]",
+SPHINX = r"(?m)^#+ (Previous topic|Next topic|This Page|Navigation|Quick search)$|\[Show Source\]"
+TRUTHS = {
+    "A": Truth("body > div:not(.navheader):not(.navfooter)", r"\[(Prev|Up|Home|Next)\]\("),
+    "B": Truth("[role=main]", SPHINX),
+    "Flask": Truth("[role=main]", SPHINX),
+    "Material": Truth(
+        "article",
+        r"Table of contents|Back to top|Edit this page|Skip to content|Made with",
+        tools="button, .linenos",
+    ),
+    "VitePress": Truth(
+        ".vp-doc",
+        r"On this page|Edit this page|(Previous|Next) page|Skip to content|Permalink",
+        tools="button, span.lang, .line-numbers-wrapper",
+    ),
+}
+GOALS = {  # in per cent; 99 for the rest
+    "words": 99.5,
+    "languages of code blocks": 95,
+    "files without navigation": 100,
+    "files without emphasis tags": 100,
 }
 
 
 def markdown(options):
-    """What the Markdown of A and B keeps and drops, and its time beside fast alone."""
+    """What the Markdown of five sites keeps and drops, and what it costs on A and B."""
+    if not {"asyncio-fast", "asyncio-markdown"} <= {*options.only}:
+        return
+    roots = {
+        **sites.MANUALS,
+        "Flask": "/usr/share/doc/python-flask-doc/html",
+        "Material": built_sites.material(),
+        "VitePress": built_sites.vitepress(),
+    }
     results, targets, rows = {}, report.Targets(), []
-    for name in "AB":
-        with sites.manual(name) as site, tempfile.TemporaryDirectory(prefix="bench") as folder:
-            chosen = commands(options, ["asyncio-fast", "asyncio-markdown"], site.url, 10)
-            if len(chosen) < 2:
-                return
-            got = results[name] = compare(site, chosen, options.runs)
-            pages = run([*chosen["asyncio-markdown"], "--markdown", folder], site).pages
-            kept, total = judge(name, pages, Path(folder))
-        for what in total:
+    for name, root in roots.items():
+        with sites.manual(name, root) as site:
+            kept, total = judge_site(site, root)
+            if name in sites.MANUALS:
+                results[name] = measure_cost(site, options, targets)
+        for what in +total:
             rows.append([name, what, kept[what], total[what]])
-            goal = 95 if what.startswith("files") else 99
-            targets.add(f"{name}: {what}", 100 * kept[what] / total[what], "at least", goal, "%")
-        limit = round(2 * got["asyncio-fast"].wall + 1, 2)
-        what = f"{name}: time with markdown, against twice that of fast and a second"
-        targets.add(what, got["asyncio-markdown"].wall, "at most", limit, " s")
+            share = 100 * kept[what] / total[what]
+            targets.add(f"{name}: {what}", share, "at least", GOALS.get(what, 99), "%")
     report.costs(results)
     report.table(["Site", "What", "Found", "Of"], rows)
     targets.print()
 
 
-def judge(name, pages, folder):
-    """Read each file as CommonMark, and look in it for the parts of its page's content."""
-    files = {}
-    for path in folder.rglob("*.md"):
-        _, head, text = path.read_text("utf-8").split("---\n", 2)
-        files[re.match(r'url: "http://[^/]*(.*)"', head)[1]] = text
+def measure_cost(site, options, targets):
+    with tempfile.TemporaryDirectory(prefix="bench") as folder:
+        built_sites.unpack_release(Path(folder))
+        chosen = commands(options, ["asyncio-fast", "asyncio-markdown"], site.url, 10)
+        chosen["version 1.1"] = command("asyncio-markdown", site.url, 10, root=Path(folder))
+        got = compare(site, chosen, options.runs)
+    ratio = got["asyncio-markdown"].cpu / got.pop("version 1.1").cpu
+    targets.add(f"{site.name}: CPU with markdown, against version 1.1", ratio, "at most", 1.25)
+    return got
+
+
+def judge_site(site, root):
+    with tempfile.TemporaryDirectory(prefix="bench") as folder:
+        pages = run([*command("asyncio-markdown", site.url, 10), "--markdown", folder], site).pages
+        files = {}
+        for path in Path(folder).rglob("*.md"):
+            _, head, text = path.read_text("utf-8").split("---\n", 2)
+            files[re.match(r'url: "http://[^/]*(.*)"', head)[1]] = text
     if files.keys() != set(pages):
-        sys.exit(f"FAILED: {len(pages)} pages of {name} gave {len(files)} files")
+        sys.exit(f"FAILED: {len(pages)} pages of {site.name} gave {len(files)} files")
     kept, total = Counter(), Counter()
     for page, text in files.items():
-        source = Path(sites.MANUALS[name] + page).read_text("utf-8")
-        content = LexborHTMLParser(source).css(CONTENT[name])
-        rendered = [LexborHTMLParser(READER.render(text)).body]
-        for what, (parts, agree) in PARTS.items():
-            found = parts(rendered)
-            for part in parts(content):
-                match = next((n for n, other in enumerate(found) if agree(part, other)), None)
-                total[what] += 1
-                if match is not None:
-                    kept[what] += 1
-                    del found[match]
-        total["files without the frame"] += 1
-        kept["files without the frame"] += not re.search(FRAME[name], text)
+        html = Path(f"{root}{page}{'index.html' * page.endswith('/')}").read_text("utf-8")
+        for what, found, wanted in judge(html, text, TRUTHS[site.name]):
+            kept[what] += found
+            total[what] += wanted
     return kept, total
-
-
-def within(roots, css):
-    return [node for root in roots for node in root.css(css)]
-
-
-def letters(node):
-    return re.sub(r"[\W_]", "", node.text())
-
-
-def code_blocks(roots):
-    return [node.text().strip("\n") for node in within(roots, "pre")]
-
-
-def headings(roots):
-    return [(node.tag, letters(node)) for node in within(roots, "h1, h2, h3, h4, h5, h6")]
-
-
-def table_rows(roots):
-    rows = ([text for text in map(letters, row.iter()) if text] for row in within(roots, "tr"))
-    return [row for row in rows if row]
-
-
-def has_cells(row, other):
-    """A row may have gained cells, where a merged one is repeated."""
-    rest = iter(other)
-    return all(cell in rest for cell in row)
-
-
-PARTS = {
-    "code blocks, exact": (code_blocks, operator.eq),
-    "headings": (headings, operator.eq),
-    "table rows": (table_rows, has_cells),
-}

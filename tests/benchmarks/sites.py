@@ -92,9 +92,9 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def manual(name):
+def manual(name, root=None):
     def command(folder, port):
-        config = NGINX.replace("PORT", str(port)).replace("ROOT", MANUALS[name])
+        config = NGINX.replace("PORT", str(port)).replace("ROOT", str(root or MANUALS[name]))
         Path(folder, "nginx.conf").write_text(config)
         return ["/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
 
