@@ -58,16 +58,17 @@ nav:
   - Add-ons:
       - Overview: addons/index.md
       - Being polite: addons/polite.md
-      - Choosing URLs: addons/reach.md
-      - Frames, routes and scripts: addons/scripts.md
+      - Fewer URLs: addons/fewer-urls.md
+      - More starting points: addons/starting-points.md
       - Private sites: addons/access.md
       - Logging in: addons/login.md
+      - JavaScript sites: addons/javascript.md
       - Resume and exports: addons/results.md
+      - Saving files: addons/files.md
+      - Markdown: addons/markdown.md
+      - Cache and changes: addons/cache.md
       - Checking links: addons/check.md
       - Auditing a site: addons/audit.md
-      - Cache and changes: addons/cache.md
-      - Files: addons/files.md
-      - Markdown: addons/markdown.md
       - The report: addons/report.md
       - Hooks: addons/hooks.md
   - Reference:

@@ -73,7 +73,10 @@ def test_load_more(crawl, demo):
 @on(*HTTP)
 def test_pdf_text(crawl, demo):
     paste(crawl, "pdf_text.py")
-    assert "Foxglove: sow from May" in crawl(f"{demo.url}shop/").data["/shop/sowing-chart.pdf"]["text"][0]
+    assert (
+        "Foxglove: sow from May"
+        in crawl(f"{demo.url}shop/").data["/shop/sowing-chart.pdf"]["text"][0]
+    )
 
 
 def test_find_word(crawl, demo):
