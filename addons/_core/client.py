@@ -27,7 +27,7 @@ class Client(Sender):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run.options, run.pacer, run.is_internal)
-        self.offer, self.watchers = run.offer, run.watchers
+        self.offer, self.watchers = run.hooks.offer, run.watchers
         self.robots_files: dict[str, Download] = {}
         self.robots_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 

@@ -17,7 +17,7 @@ from addons._core.run import Run
 def steps(run: Run, page: Page) -> Iterator[Step]:
     """Yield the steps that settle a page, or take it through one redirect."""
     url, hops, pause = page.url, len(page.hops), 0.0
-    yield from run.preparations(url)
+    yield from run.hooks.slow_work("prepare", url)
     if run.hooks.users["prepare"] and run.rejection(url, page.depth):
         return
     while not is_answered_by_addon(run, page):
@@ -28,15 +28,15 @@ def steps(run: Run, page: Page) -> Iterator[Step]:
             break
         pause = max(pauses)
         page.reset(hops)
-    yield from run.slow_work("after_answer", page)
+    yield from run.hooks.slow_work("after_answer", page)
     if page.outcome and page.url != url and run.is_internal(page.url):
-        yield from run.preparations(page.url)  # Chrome went there by itself
+        yield from run.hooks.slow_work("prepare", page.url)  # Chrome went there by itself
 
 
 def is_answered_by_addon(run: Run, page: Page) -> bool:
     """Offer the request to the add-ons. If one answers it, read that answer."""
     url = page.url
-    if not run.offer(page):
+    if not run.hooks.offer(page):
         if page.request_headers and crawl.HAS_BROWSER:
             sys.exit("An add-on set page.request_headers, which Chrome would send to every host.")
         return False

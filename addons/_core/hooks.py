@@ -6,11 +6,12 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
 import crawl
-from addons import Addon, Postpone, UsageError
+from addons import Addon, Page, Postpone, UsageError
 
 HOOKS = [name for name, value in vars(Addon).items() if callable(value) and name[0] != "_"]
 MAY_RAISE = {"setup": UsageError, "prepare": Postpone, "hold": Postpone}
@@ -51,6 +52,21 @@ class Hooks:
         """Call a hook on every add-on, and return the answers that are not None."""
         return [answer for hook in self.users[name] if (answer := hook(*arguments)) is not None]
 
+    def slow_work(self, name: str, subject: object) -> Iterator[Callable[[], None]]:
+        """Call a hook that returns work, and yield that work, to be done outside the lock."""
+        for hook in self.users[name]:
+            if work := hook(subject):
+                yield partial(do_work, hook.addon, work)
+
+    def offer(self, page: Page) -> bool:
+        """Let the add-ons answer a request in the server's place. Return whether one did."""
+        page.request_headers = {}
+        for respond in self.users["respond"]:
+            respond(page)
+            if page.status or page.outcome:
+                return True
+        return False
+
 
 def overrides(addon: Addon, hook: str) -> bool:
     method = getattr(type(addon), hook)
@@ -61,6 +77,15 @@ def needs_lock(addon: Addon, hook: str) -> bool:
     if hook in ("scrape", "more_links"):
         return not addon.parallel_scrape
     return hook != "after_last_page"  # that waits for threads whose requests call hooks
+
+
+def do_work(addon: str, work: Callable[[], object]) -> None:
+    try:
+        work()
+    except Postpone:
+        raise
+    except Exception as error:
+        fail(addon, error)
 
 
 def fail(addon: str, error: Exception) -> NoReturn:

@@ -6,14 +6,13 @@ import argparse
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from copy import copy
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import crawl
 from addons import Download, Facts, Page, Postpone, Table, UsageError
 from addons._core.hooks import Hooks, fail
 from addons._core.pacing import Pacer
+from addons._core.revisits import claim_revisits, record_revisit
 from addons._core.signals import Signals
 from addons._core.store import Store
 from addons._core.turns import Turns
@@ -99,7 +98,7 @@ class Run(crawl.CrawlState):
 
     def prepare(self, url: str) -> None:
         """Do the slow work that rejection() needs for a URL. This may raise Postpone."""
-        for work in self.preparations(url):
+        for work in self.hooks.slow_work("prepare", url):
             work()
 
     def say(self, text: str, label: str = "") -> None:
@@ -251,55 +250,20 @@ class Run(crawl.CrawlState):
     # ---- Fetching ----
 
     def claim(self) -> Iterator[Page]:
-        if not self.stopped:
-            yield from self.claim_revisits()
-            self.give_next_host_its_turn()
-            for page in super().claim():
-                yield page
-                self.give_next_host_its_turn()
-
-    def give_next_host_its_turn(self) -> None:
-        if not (self.turns and self.queue) or "order" in self.parts:
+        if self.stopped:
             return
-        by_levels = self.options.max_depth is not None
-        depth = next(iter(self.queue.values()))[0] if by_levels else None
-        has_room = len(self.running) < self.workers
-        if has_room and (url := self.turns.choose(self.queue, self.running, depth)):
-            self.queue.move_to_end(url, last=False)
-
-    def claim_revisits(self) -> Iterator[Page]:
-        if self.taken == self.options.max_pages:
-            return
-        while self.revisits and len(self.running) < self.workers:
-            url = next(iter(self.revisits))
-            self.running[url] = depth = self.revisits.pop(url)
-            reader = copy(self.reader)
-            reader.scrapers, reader.scrape = [], lambda page: None
-            yield Page(url, depth, reader=reader)
-
-    def preparations(self, url: str) -> Iterator[Callable[[], None]]:
-        return self.slow_work("prepare", url)
-
-    def slow_work(self, hook_name: str, subject: object) -> Iterator[Callable[[], None]]:
-        for hook in self.hooks.users[hook_name]:
-            if work := hook(subject):
-                yield partial(do_work, hook.addon, work)
-
-    def offer(self, page: Page) -> bool:
-        """Let the add-ons answer a request in the server's place. Return whether one did."""
-        page.request_headers = {}
-        for respond in self.hooks.users["respond"]:
-            respond(page)
-            if page.status or page.outcome:
-                return True
-        return False
+        yield from claim_revisits(self)
+        if self.turns and "order" not in self.parts:
+            yield from self.turns.share(self, super().claim())
+        else:
+            yield from super().claim()
 
     # ---- Recording ----
 
     def record(self, page: Page) -> None:
         with self.transaction():
             if page.first_key in self.visited:
-                self.record_revisit(page)
+                record_revisit(self, page)
             elif page.outcome == "pending" or not (page.outcome or page.hops):
                 self.unclaim(page)
             else:
@@ -318,19 +282,6 @@ class Run(crawl.CrawlState):
             self.hooks.ask("record", line)
             if self.store:
                 self.store.add_page(line, page, meta)
-
-    def record_revisit(self, page: Page) -> None:
-        url = page.first_url
-        del self.running[url]
-        if page.outcome in ("pending", "error") and page.url == url:  # it stays in the store
-            crawl.warn(f"Warning: cannot read the links of {url} again: {page.note}")
-            return
-        links = [*map(self.rewrite, page.links)] if page.url == url else [page.url]
-        for link in links:
-            self.consider(link, page.depth + 1, url)
-        if self.store:
-            self.store.add_links(url, links)
-            self.store.remove("revisits", url)
 
     def unclaim(self, page: Page) -> None:
         """Take back a claim on a URL that is postponed, or that a late rule rejects."""
@@ -398,12 +349,3 @@ class Run(crawl.CrawlState):
         self.queue.update({u["url"]: (u["depth"], u["referrer"]) for u in store.urls("pending")})
         self.rejected = {row["url"]: row["reason"] for row in store.urls("rejected")}
         self.external = {row["url"] for row in store.urls("external")}
-
-
-def do_work(addon: str, work: Callable[[], object]) -> None:
-    try:
-        work()
-    except Postpone:
-        raise
-    except Exception as error:
-        fail(addon, error)

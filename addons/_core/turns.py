@@ -1,9 +1,10 @@
 """Shares the workers among a crawl's hosts, so that a slow one cannot take them all."""
 
 from collections import Counter, OrderedDict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import crawl
+from addons import Page
 
 Queue = Mapping[str, tuple[int, str]]  # each waiting URL's depth and referrer
 
@@ -16,6 +17,20 @@ class Turns:
 
     def note(self, url: str) -> None:
         self.waiting.setdefault(crawl.host_of(url), deque()).append(url)
+
+    def share(self, state: crawl.CrawlState, claims: Iterator[Page]) -> Iterator[Page]:
+        """Ahead of each claim, move the URL whose turn it is to the front of the queue."""
+        self.put_first(state)
+        for page in claims:
+            yield page
+            self.put_first(state)
+
+    def put_first(self, state: crawl.CrawlState) -> None:
+        if state.queue and len(state.running) < state.workers:
+            by_levels = state.options.max_depth is not None
+            depth = next(iter(state.queue.values()))[0] if by_levels else None
+            if url := self.choose(state.queue, state.running, depth):
+                state.queue.move_to_end(url, last=False)
 
     def choose(self, queue: Queue, running: Iterable[str], depth: int | None) -> str:
         """Return the next URL of the host that has the fewest in flight, or "".
