@@ -14,12 +14,13 @@ def shared_client(session: Session) -> httpx.AsyncClient:
     async def receive(response: httpx.Response) -> None:
         session.receive(response)
 
-    settings = session.settings
+    settings = dict(session.settings)
+    settings["limits"] = httpx.Limits(max_connections=None, max_keepalive_connections=200)
     return httpx.AsyncClient(
         # Given a transport, httpx would ignore the proxy variables.
         transport=None if settings["trust_env"] else PoolPerTask(settings["verify"]),
         event_hooks={"response": [receive]},
-        **settings | {"limits": httpx.Limits(max_connections=None, max_keepalive_connections=200)},
+        **settings,
     )
 
 
