@@ -100,7 +100,8 @@ class Keeper:
             self.let_error_stand(page, "and a POST is not repeated without retry")
             return
         page.reset()
-        page.extras |= {"login": self.logins, "urgent": True}
+        if page.first_url not in self.exits:  # or all would wait for a request that never goes
+            page.extras |= {"login": self.logins, "urgent": True}
 
     def refuse(self, page: Page) -> None:
         """The page is not for this account."""

@@ -428,10 +428,20 @@ def test_links_that_end_the_login_are_rejected(crawl, serve):
     club = Club(serve, 3 if crawl.chrome else 30)
     club.exits = {"/konto/abmelden": redirect("/login"), "/session/end": redirect("/")}
     club.link_everywhere("/konto/abmelden", *([] if crawl.chrome else ["/session/end?next={}"]))
-    run = crawl(club, *FLAGS, env=ENV)
+    run = crawl(club, *FLAGS, "--timeout=999", env=ENV)  # so a turn that is not ended would hang
     assert run.visits == sorted(club.pages) and run.summary["Errors"] == "0"
     assert f"Rejected {club.url}/konto/abmelden: it ends the login." in run.err
-    assert run.err.count("it ends the login") <= 4 and len(club.posts) < 15
+    assert run.err.count("it ends the login") <= 4
+
+
+def test_three_such_links_stand_for_all_that_are_like_them(crawl, serve):
+    club = Club(serve, 30)
+    club.exits = {"/bye": redirect("/login")}
+    club.link_everywhere("/bye?next={}")
+    run = crawl(club, *FLAGS, "--workers=1", env=ENV)
+    assert run.summary["Rejected"] == "31 (ends the login 31)"
+    assert len({path for path in club.site.paths if path.startswith("/bye")}) == 3
+    assert len(club.posts) == 1 + 3 * 2
 
 
 def test_a_resumed_crawl_finds_such_a_link_and_remembers_it(crawl, serve):
