@@ -22,7 +22,7 @@ from addons import Addon, Page
 from addons._lib.flags import Usual
 from addons._lib.folder import Folder, NotOurs
 from addons._lib.names import home_of, page_name
-from addons.markdown.content import LANDMARK, find_content, find_headlines, to_markdown
+from addons.markdown.content import LANDMARK, find_content, find_headlines, shown_tree, to_markdown
 from addons.markdown.edges import Edges, edges_of
 from addons.markdown.index import Entry, fingerprint, index_of
 from addons.markdown.repeats import Repeats, sample_of
@@ -52,12 +52,13 @@ class Markdown(Addon):
             )
 
     def scrape(self, page: Page) -> None:
+        tree = shown_tree(page)
         for css in filter(None, [self.args.content, LANDMARK, "body"]):
-            if parts := find_content(page.tree, css):
+            if parts := find_content(tree, css):
                 break
-        titles = page.tree.iter_elements("title")
-        title = next((one for one in titles if not one.closest("svg, template")), None)
-        headlines = find_headlines(page.tree, parts) if css == LANDMARK else []
+        titles = tree.iter_elements("title")
+        title = next((one for one in titles if not one.closest("svg")), None)
+        headlines = find_headlines(tree, parts) if css == LANDMARK else []
         page.extras["markdown"] = {
             "title": " ".join(title.text.split()) if title else "",
             "found_by": "--content" if css == self.args.content else css,

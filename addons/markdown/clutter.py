@@ -8,7 +8,7 @@ from addons.markdown.elements import class_words, words_in
 
 UNWANTED_TAGS = [
     "nav", "footer", "search", "aside", "dialog", "button", "select",
-    "script", "style", "template", "noscript", "iframe", "svg",
+    "script", "style", "noscript", "iframe", "svg",
 ]  # fmt: skip
 BOXES = ("div", "section", "ul", "ol")
 OWN_ASIDE = "[role], :is(article, section) *, :has([role=note], [role=doc-footnote])"

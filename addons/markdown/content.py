@@ -1,12 +1,14 @@
 """Finds a page's content, and takes it through the rules that turn it into Markdown."""
 
 import copy
+import re
 from itertools import islice, takewhile
 from typing import Any
 
+import turbohtml
 from turbohtml import Element
 
-from addons._lib.shown_text import select
+from addons import Page
 from addons.markdown.boxes import keep_line_breaks, mark_term, quote_if_note
 from addons.markdown.clutter import HIDDEN, remove_clutter
 from addons.markdown.code import name_language, remove_highlighting
@@ -18,6 +20,7 @@ from addons.markdown.tables import simplify_tables
 from addons.markdown.writing import remove_controls, render
 
 LANDMARK = ":is(main, [role=main]):not([hidden])"
+TEMPLATE = re.compile("<(?i:template)")
 CONTAINERS = ("body", "main", "article", "section", "div")
 # Tags that turbohtml does not know, and the ones that they look like.
 LOOKALIKES = {"center": "div", "fieldset": "div", "xmp": "pre", "listing": "pre"}
@@ -26,17 +29,29 @@ RULES |= dict.fromkeys(["div", "aside", "section", "details", "blockquote"], quo
 MAX_HEADLINES = 2  # the site's name, and the page's
 
 
+def shown_tree(page: Page) -> Any:
+    """Return a page's tree with what its shadow roots show, and with no other template."""
+    if not TEMPLATE.search(page.html):
+        return page.tree
+    tree = turbohtml.parse(page.html, allow_declarative_shadow_roots=False)
+    for template in reversed(tree.select("template")):
+        if template.matches("[shadowrootmode]:not(svg *, math *)"):
+            template.insert_before(*template[0].children)
+        template.extract()
+    return tree
+
+
 def find_content(tree: Any, css: str) -> list[Any]:
     """Return a selector's matches, but for those that lie within another."""
-    matches = [match for match in tree.select(css) if not match.closest("template")]
-    return select(tree, f":is({css}):not(:is({css}) *)") if len(matches) > 1 else matches
+    matches: list[Any] = tree.select(css)
+    return tree.select(f":is({css}):not(:is({css}) *)") if len(matches) > 1 else matches
 
 
 def find_headlines(tree: Any, parts: list[Any]) -> list[Any]:
     """Return each `h1` with its subtitle, if the content has none of its own."""
     if any(part.select_one("h1") for part in parts):
         return []
-    unseen = f"template, dialog, [role$=dialog], {HIDDEN}"
+    unseen = f"dialog, [role$=dialog], {HIDDEN}"
     shown = (heading for heading in tree.iter_elements("h1") if not heading.closest(unseen))
     return [with_subtitle(heading) for heading in islice(shown, MAX_HEADLINES)]
 

@@ -10,8 +10,10 @@ from addons.markdown.elements import children, class_words
 from addons.markdown.writing import as_verbatim, printable
 
 FORMULA_WORDS = {"math", "katex", "arithmatex"}  # of what wraps a formula
-SOURCES = "script[type^='math/tex'], .math, .arithmatex"  # before MathJax runs
+TEX_SCRIPT = "script[type^='math/tex']"
+SOURCES = f"{TEX_SCRIPT}, .math, .arithmatex"  # before MathJax runs
 DELIMITED = re.compile(r"\\\((.*)\\\)|\\\[(.*)\\\]|(\\begin\{.*\})", re.DOTALL)
+COMMENT = re.compile(r"(?<!\\)%.*")  # with the formula on one line, it would hide the rest
 LAYOUTS = {
     "msup": "{}^{{{}}}",
     "msub": "{}_{{{}}}",
@@ -26,7 +28,7 @@ def write_formula(element: Any) -> None:
         annotation = element.select_one("annotation[encoding*=tex i]")
         tex = annotation.text if annotation else element.attr("alttext") or tex_of(element)
         replace(wrapper_of(element), tex, element.attr("display") == "block")
-    elif element.tag == "script":
+    elif element.matches(TEX_SCRIPT):
         replace(element, element.text, "display" in element.attr("type"))
     elif len(element) and (found := DELIMITED.fullmatch(element[-1].text.strip())):
         replace(element[-1], found[found.lastindex or 0], is_block=found.lastindex != 1)
@@ -61,10 +63,8 @@ def tex_of(element: Any, depth: int = 0) -> str:
 
 
 def replace(node: Any, tex: str, is_block: bool) -> None:
+    tex = COMMENT.sub("", printable(tex))
     # TeX ignores a space, which keeps `a<b` from being a tag, and `[a](b)` from being a link.
-    tex = re.sub(
-        r"(?m)(?<!\\)%.*", "", printable(tex)
-    )  # on one line, a comment would hide the rest
     tex = " ".join(tex.replace("<", "< ").replace("](", "] (").replace("`", "‘").split())
     if node.parent and tex:
         mark = "$$" if is_block else "$"

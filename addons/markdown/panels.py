@@ -26,7 +26,7 @@ FOLD_WORDS = {"accordion", "collapse", "collapsible", "faq", "question", "spoile
 MENU_WORDS = {"menu", "nav", "navbar", "modal", "dialog", "offcanvas", "drawer", "popup"}
 MENUS = ":is(nav, dialog, [role=menu], [role=listbox], [role$=dialog], [role=navigation])"
 TITLES = f"{HEADINGS}, dt, summary"
-NOT_PANELS = ("input", "label", "button", "script", "style", "template")
+NOT_PANELS = ("input", "label", "button", "script", "style")
 HAS_WORD = re.compile(r"\w")
 MAX_LEVELS = 4  # how far a row of tabs lies above or below its panels
 

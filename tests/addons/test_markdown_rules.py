@@ -97,6 +97,7 @@ FORMULAS = {
     "<math><mfrac><msup><mi>x</mi><mn>2</mn></msup><mn>3</mn></mfrac></math>":
         "$\\frac{x^{2}}{3}$",
     "<span class=math>\\(a_1 \\\\ b\\)</span>": "$a_1 \\\\ b$",
+    "A <script type=math/tex>b % c\n+ d</script><script class=math>draw()</script>": "A $b + d$",
 }  # fmt: skip
 LINKS = {
     "<a href=/a aria-label=Feed><i class=icon></i></a> <a href=/a><svg><title>Cart</title></svg>"
@@ -110,10 +111,16 @@ LINKS = {
         "## A",
     "<h2><a href=/e>Edit</a></h2><a href=ftp://a.test/>Files</a>": "## [Edit](/e)\n\nFiles",
 }  # fmt: skip
+TEMPLATES = {
+    "A<template><pre>1</pre><label>Never shown</label></template>": "A",
+    "<x-card><template shadowrootmode=open><h2>A</h2><template>No</template></template>B</x-card>":
+        "## A\n\nB",
+    "<p>A<svg><template shadowrootmode=open>No": "A",
+}  # fmt: skip
 
 
 def test_each_kind_of_markup(crawl, serve):
-    cases = TABS | FOLDS | CODE | MARKS | NOTES | FORMULAS | LINKS
+    cases = TABS | FOLDS | CODE | MARKS | NOTES | FORMULAS | LINKS | TEMPLATES
     pages = {f"/{number}": f"<main>{html}</main>" for number, html in enumerate(cases)}
     crawl(site := serve({"/": links(*pages), **pages}), "--with=markdown", "--max-depth=1")
     for number, (html, expected) in enumerate(cases.items()):
