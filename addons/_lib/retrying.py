@@ -36,7 +36,9 @@ class RetryPolicy:
 
 def retry_after(page: Page) -> float:
     """Return the seconds that a failed answer's Retry-After asks for, or 0."""
-    value = page.headers.get("retry-after", "").strip() if page.status in PASSING_STATUSES else ""
+    if page.status not in PASSING_STATUSES:
+        return 0
+    value = page.headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", value):
         return float(value)
     try:
