@@ -91,8 +91,8 @@ def compare(site, commands, runs, **how):
     results = {name: [] for name in commands}
     first = None
     for turn in range(1, runs + 1):
-        for name, command in commands.items():
-            result = run(command, site, **how)
+        for name in commands if turn % 2 else reversed(commands):  # so that none is always first
+            result = run(commands[name], site, **how)
             count = len(result.pages)
             progress = f"{site.name}, {name}, {turn}/{runs}: {count} pages, {result.wall:.2f} s"
             print(progress, file=sys.stderr)
