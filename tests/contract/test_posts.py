@@ -50,6 +50,14 @@ def test_each_distinct_request_is_made_once_and_gets_its_line_and_row(crawl, ser
     assert offline.posts == run.posts and '"number": 3}' in offline.out and site.log == []
 
 
+def test_each_answer_to_a_form_gets_a_markdown_file_that_names_the_plain_url(crawl, serve):
+    crawl.edit("for q in 'ab' if page.depth == 0 else '': page.post('/find', form={'q': q})")
+    site = serve({"/": "", "/find": lambda asked: reply(f"<main>{asked.body.decode()}")(asked)})
+    crawl(site, "--with=markdown")
+    texts = sorted(file.read_text() for file in crawl.folder.glob("output/markdown/find*.md"))
+    assert texts == [f'---\nurl: "{site.url}/find"\ntitle: ""\n---\n\nq={q}\n' for q in "ab"]
+
+
 @on(*HTTP)
 def test_forms_are_sent_in_their_pages_encoding_and_mistakes_are_the_pages(crawl, serve):
     calls = [
