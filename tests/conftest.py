@@ -23,6 +23,13 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_configure():
+    """The scripts would inherit what nohup or `&` ignores. They don't inherit a handler."""
+    for number in (signal.SIGHUP, signal.SIGINT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda number, frame: None)
+
+
 def pytest_collection_modifyitems(config, items):
     """Each browser costs seconds, so by default only the widest tests repeat through --remote."""
     widest = ("test_a_small_site", "test_redirects", "test_late_links_are_found")
