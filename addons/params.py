@@ -20,7 +20,8 @@ AFTER_SEMICOLON = re.compile(r";([^/;=?&]+)=[^/;?&]*")  # as in `/cart;jsessioni
 
 class Params(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add, text = parser.add_argument, "remove this parameter from links too"
+        add = parser.add_argument
+        text = "remove this parameter from links too"
         add("--strip-param", action="append", default=[], metavar="NAME", help=text)
         add("--ignore-query", action="store_true", help="fetch one URL for each set of names")
 

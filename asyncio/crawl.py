@@ -32,7 +32,7 @@ from colored import fore, stylize
 
 run_path(f"{Path(__file__).resolve().parent}/crawlparts/locate.py")  # copy the whole folder
 from crawlparts.console import describe, json_line, say, warn
-from crawlparts.event_loop import run_in_own_loop
+from crawlparts.event_loop import cancel_all, run_in_own_loop
 from crawlparts.hints import hint_about_start
 from crawlparts.http import Attempt, Body, Session, fault_of, request_for
 from crawlparts.http.client import send_timed, shared_client
@@ -238,8 +238,7 @@ async def finished_pages(state: CrawlState, fetcher: Fetcher) -> AsyncGenerator[
             state.record(finished)
             yield finished
     finally:
-        while workers := [worker for worker in workers if worker.cancel()]:  # until all have ended
-            await asyncio.wait(workers, timeout=0.1)
+        await cancel_all(workers)
         await fetcher.aclose()
 
 
@@ -361,9 +360,10 @@ async def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Declare the flags. Their values end up in `state.options`."""
-    add, patience = parser.add_argument, "how long to wait for a page (10)"
+    add = parser.add_argument
+    seconds = number(0.001, 86400)
     add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
-    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help=patience)
+    add("--timeout", type=seconds, default=10, metavar="SECONDS", help="time limit for a page (10)")
     add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
     add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
     add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")

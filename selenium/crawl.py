@@ -227,7 +227,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_chrome_options(parser: argparse.ArgumentParser) -> None:
-    add, passed_on = parser.add_argument, "pass this to Chrome, as in --chrome-arg=--lang=de"
+    add = parser.add_argument
+    passed_on = "pass this to Chrome, as in --chrome-arg=--lang=de"
     add("--driver", metavar="PATH", help="which chromedriver to run")
     add("--browser", metavar="PATH", help="which Chrome or Chromium to run")
     add("--chrome-arg", action="append", default=[], metavar="ARG", help=passed_on)
@@ -325,9 +326,10 @@ def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> Iterat
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Declare the flags. Their values end up in `state.options`."""
-    add, patience = parser.add_argument, "how long to wait for a page (10)"
+    add = parser.add_argument
+    seconds = number(0.001, 86400)
     add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
-    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help=patience)
+    add("--timeout", type=seconds, default=10, metavar="SECONDS", help="time limit for a page (10)")
     add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
     add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
     add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")

@@ -220,7 +220,8 @@ def finished_pages(state: CrawlState, fetcher: Fetcher) -> Iterator[Page]:
         # Windows notices Ctrl-C only between waits, hence the timeout.
         done, running = wait(running, timeout=1, return_when=FIRST_COMPLETED)
         for future in done:
-            state.record(page := future.result())
+            page = future.result()
+            state.record(page)
             yield page
     pool.shutdown()
 
@@ -340,9 +341,10 @@ def pages(start_url: str, scrape: Scraper | None = None, **flags: Any) -> Iterat
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
     """Declare the flags. Their values end up in `state.options`."""
-    add, patience = parser.add_argument, "how long to wait for a page (10)"
+    add = parser.add_argument
+    seconds = number(0.001, 86400)
     add("start_url", metavar="START_URL", help="where to start; the crawl stays on its host")
-    add("--timeout", type=number(0.001, 86400), default=10, metavar="SECONDS", help=patience)
+    add("--timeout", type=seconds, default=10, metavar="SECONDS", help="time limit for a page (10)")
     add("--user-agent", default=USER_AGENT, metavar="TEXT", help="how the crawler names itself")
     add("--max-pages", type=number(0), metavar="N", help="take at most N URLs from the queue")
     add("--max-depth", type=number(0), metavar="N", help="stay within N clicks of the start")

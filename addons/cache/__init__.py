@@ -31,7 +31,8 @@ class Cache(Addon):
     parallel_scrape = True
 
     def options(self, parser: ArgumentParser) -> None:
-        add, text = parser.add_argument, "where to keep the answers (cache.db)"
+        add = parser.add_argument
+        text = "where to keep the answers (cache.db)"
         add("--cache", type=Path, default=Usual("cache.db"), metavar="FILE", help=text)
         add("--offline", action="store_true", help="make no request: read the cache alone")
         text = "what counts as a change (page)"

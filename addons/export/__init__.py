@@ -26,7 +26,8 @@ LINK_COLUMNS = ["source", "target", "relation"]
 
 class Export(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add, text = parser.add_argument, "where to write the exports (output)"
+        add = parser.add_argument
+        text = "where to write the exports (output)"
         add("--output", type=Path, default=Usual("output"), metavar="DIR", help=text)
         add("--raw-csv", action="store_true", help="no apostrophes and no cut cells, for pandas")
 

@@ -33,7 +33,8 @@ class Login(Addon):
         self.sessions: list[Any] = []
 
     def options(self, parser: ArgumentParser) -> None:
-        add, text = parser.add_argument, "fill in this field too"
+        add = parser.add_argument
+        text = "fill in this field too"
         add("--login-url", metavar="URL", help="the page that has the login form")
         add("--username", metavar="NAME", help="set CRAWL_PASSWORD too, or be asked for it")
         add("--field", action="append", default=[], type=field, metavar="NAME=VALUE", help=text)

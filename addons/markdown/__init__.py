@@ -34,7 +34,8 @@ class Markdown(Addon):
     parallel_scrape = True
 
     def options(self, parser: ArgumentParser) -> None:
-        add, text = parser.add_argument, "where to write the Markdown (output/markdown)"
+        add = parser.add_argument
+        text = "where to write the Markdown (output/markdown)"
         add("--markdown", type=Path, default=Usual("output/markdown"), metavar="DIR", help=text)
         add("--content", type=selector, metavar="CSS", help="the part of each page to keep")
 

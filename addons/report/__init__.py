@@ -30,7 +30,8 @@ TEMPLATE = Path(__file__).with_name("report.html")
 
 class Report(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add, text = parser.add_argument, "where to write the report (report.html)"
+        add = parser.add_argument
+        text = "where to write the report (report.html)"
         add("--report", type=Path, default=Usual("report.html"), metavar="FILE", help=text)
         fail_on_broken.add_flag(parser)
 

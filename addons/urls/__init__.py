@@ -19,7 +19,8 @@ MAX_HOSTS_NAMED = 5
 
 class Urls(Addon):
     def options(self, parser: ArgumentParser) -> None:
-        add, text = parser.add_argument, "also start from the URLs in this list or CSV file"
+        add = parser.add_argument
+        text = "also start from the URLs in this list or CSV file"
         add("--urls", action="append", type=Path, metavar="FILE", help=text)
         add("--only-listed", action="store_true", help="fetch those alone, and follow no links")
         fail_on_broken.add_flag(parser)

@@ -28,6 +28,14 @@ def run_in_own_loop(work: Coroutine[Any, Any, None]) -> None:
     loop.close()
 
 
+async def cancel_all(tasks: list[asyncio.Task[None]]) -> None:
+    """Cancel the tasks until all have ended: a library may swallow a cancellation."""
+    while not all(task.done() for task in tasks):
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks, timeout=0.1)
+
+
 def between_steps(loop: asyncio.AbstractEventLoop, handler: Any, number: int, frame: Any) -> None:
     """Handle a signal between the loop's steps: within one, a library could swallow the exit."""
     may_block = (run_scrape.__code__, say.__code__)  # but don't wait for these
