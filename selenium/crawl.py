@@ -299,8 +299,9 @@ def print_summary(state: CrawlState, why_stopped: str) -> None:
         say(f"Rejected: {len(state.rejected)} ({', '.join(f'{why} {n}' for why, n in counts)})")
     say(f"Elapsed: {time.monotonic() - state.started:.1f} s")
     say(f"External: {len(state.external)}")
-    for url in [] if state.quiet else sorted(state.external):
-        say(f"  {url}")
+    if not state.quiet:
+        for url in sorted(state.external):
+            say(f"  {url}")
     if hint := hint_about_start(state, ran_out=not (pending or why_stopped)):
         warn(hint)
 
