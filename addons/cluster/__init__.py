@@ -16,7 +16,8 @@ from typing import Any
 
 import crawlparts
 from addons import Addon, Facts, UsageError
-from addons.cluster.fetcher import IN_THE_CLEAR, USE_TLS, ClusterFetcher, is_overheard
+from addons.cluster.fetcher import ClusterFetcher
+from addons.cluster.security import IN_THE_CLEAR, USE_TLS, has_tls_settings, is_overheard
 from addons.cluster.worker import Script
 from crawlparts.open_files import files_being_written
 
@@ -41,6 +42,8 @@ class Cluster(Addon):
             raise UsageError("a local cluster needs: pip install cryptography")
         if scheduler and self.has_secrets and is_overheard(scheduler):
             raise UsageError(f"{IN_THE_CLEAR} {scheduler}. {USE_TLS}")
+        if scheduler and scheduler.startswith("tls://") and not has_tls_settings():
+            raise UsageError("a tls:// scheduler needs a ca-file and a cert in Dask's TLS settings")
         self.run.replace("fetcher", self.make_fetcher)
         self.open_files = open_files()
 

@@ -1,7 +1,6 @@
 """Sends each page to a Dask worker, and takes back what came of it."""
 
 import logging
-import re
 import sys
 import threading
 import uuid
@@ -19,6 +18,7 @@ from distributed.comm.core import CommClosedError
 from addons import Page
 from addons.cluster import worker
 from addons.cluster.local import LocalCluster
+from addons.cluster.security import IN_THE_CLEAR, USE_TLS, is_overheard
 from crawlparts import Template
 from crawlparts.console import describe, warn
 from crawlparts.posts import Request
@@ -26,14 +26,6 @@ from crawlparts.reading import is_passed_over
 
 SCHEDULER_TIMEOUT = 5  # seconds to connect, or to connect again
 CLOSING_TIMEOUT = 10  # seconds for the workers to close their Chromes
-IN_THE_CLEAR = "This crawl's passwords and cookies would travel unencrypted to"
-USE_TLS = "Use a tls:// scheduler, with Dask's TLS settings."
-UNHEARD = re.compile(r"(?:tls|wss)://.*|(?:\w+://)?(?:localhost|127\.[0-9.]+|\[::1\])(?::\d+)?/?")
-
-
-def is_overheard(address: str) -> bool:
-    """Return whether what is sent to an address leaves this machine without encryption."""
-    return not UNHEARD.fullmatch(address)
 
 
 class ClusterFetcher:

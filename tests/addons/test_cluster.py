@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -9,15 +10,22 @@ from types import SimpleNamespace
 
 import pytest
 
-from support import hang, links, on, redirect, reply, slow, wait_until
+from support import ROOT, hang, links, on, redirect, reply, slow, wait_until
 
 CLUSTERED = ["threadpool", "selenium-threaded"]
 
 
 @pytest.fixture
 def dask(crawl, tmp_path_factory):
-    """The cluster runs in a folder of its own, with no copy of the script."""
-    folder = tmp_path_factory.mktemp("dask")
+    """The cluster runs in a folder of its own, with no copy of the script.
+
+    It uses TLS, with the key and the settings that the manual gives.
+    """
+    folder, manual = tmp_path_factory.mktemp("dask"), (ROOT / "docs/scaling.md").read_text()
+    subprocess.run(re.search("openssl .*", manual)[0].split(), cwd=folder, check=True)
+    settings = re.search("```yaml(.*?)```", manual, re.S)[1]
+    (folder / "tls.yaml").write_text(settings.replace(" dask.", f" {folder}/dask."))
+    crawl.env["DASK_CONFIG"] = str(folder / "tls.yaml")
     env = crawl.env | {"TMPDIR": str(crawl.temp / "d")}
     (crawl.temp / "d").mkdir()
 
@@ -29,10 +37,11 @@ def dask(crawl, tmp_path_factory):
         crawl.started.append(process)
         return process
 
-    scheduler = start("scheduler", "--port=0")
+    scheduler = start("scheduler", "--port=0", "--protocol=tls")
     workers = [start("worker", "--no-nanny", "--nthreads=2") for _ in range(2)]
     wait_until(lambda: (folder / "log").read_text().count("Registered to:") == 2, 60)
     address = json.loads((folder / "file.json").read_text())["address"]
+    assert address.startswith("tls://")
     flags = ["--with=cluster", f"--scheduler={address}"]
     return SimpleNamespace(scheduler=scheduler, workers=workers, flags=flags)
 
@@ -86,6 +95,12 @@ def test_a_killed_worker_loses_no_page_and_a_lost_scheduler_resumes(crawl, serve
     rest = crawl(site, "--with=resume")
     assert sorted(run.visits + rest.visits) == sorted(set(site.paths))
     assert rest.summary["Visited"] == "151"
+
+
+def test_a_tls_scheduler_needs_dasks_settings(crawl, serve, dead_url):
+    site = serve()
+    run = crawl(site, "--with=cluster", "--scheduler", dead_url.replace("http", "tls"), code=2)
+    assert "Dask's TLS settings" in run.err and not site.paths
 
 
 def test_an_unreachable_scheduler(crawl, serve, dead_url):

@@ -28,7 +28,7 @@ class Run(Recording):
     # ---- For add-ons to call ----
 
     @cached_property
-    def results(self) -> Results:
+    def results(self) -> Results:  # type: ignore[override]
         from addons._core.results import Results  # a run that keeps none starts sooner without it
 
         return Results(self)
