@@ -146,8 +146,22 @@ def test_a_chrome_that_cannot_start_exits_1(crawl, serve, flag):
 
 @on("selenium")
 def test_a_chrome_that_dies_at_once_as_its_sandbox_makes_it(crawl, serve):
+    crawl.copy()
+    crawl.replace("FIRST_TRY_SECONDS = 10", "FIRST_TRY_SECONDS = 1")
+    crawl.replace("START_SECONDS = 60", "START_SECONDS = 600")  # which must not be waited out
     run = crawl(serve(), "--browser=/bin/false", code=1)
     assert "exited" in run.err and "--chrome-arg=--no-sandbox" in run.err
+
+
+@on("selenium")
+def test_a_chrome_that_is_slow_to_start_gets_more_time(crawl, serve):
+    crawl.copy()
+    crawl.replace("FIRST_TRY_SECONDS = 10", "FIRST_TRY_SECONDS = 1")
+    chrome = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]))
+    crawl.write("slow", f'#!/bin/sh\necho >> starts; sleep 1.5; exec {chrome} "$@"')
+    (crawl.folder / "slow").chmod(0o755)
+    assert crawl(serve({"/": ""}), f"--browser={crawl.folder}/slow").visits == ["/"]
+    assert (crawl.folder / "starts").read_text() == "\n\n"
 
 
 @on("selenium-threaded")

@@ -20,6 +20,7 @@ from .settings import allowlist, chrome_options
 from .waiting import Patience
 
 START_SECONDS = 60
+FIRST_TRY_SECONDS = 10  # chromedriver notices that Chrome has died only when this time is up
 QUEUE_SECONDS = 360  # longer than a Grid queues a request, lest it start a session for nobody
 
 
@@ -106,10 +107,15 @@ class Browsers:
         """Start a Chrome, or else exit and say why."""
         chrome, path = Chrome(html_types), self.driver_path
         self.alive.add(chrome)
+        is_first_try = tries > 1 and not (self.start_seconds or self.options.remote)
         try:
             if not self.failure:
                 settings = chrome_options(self.options, self.allowed)
                 settings.capabilities.update(self.capabilities)
+                if is_first_try:
+                    settings.experimental_options["browserStartupTimeout"] = (
+                        FIRST_TRY_SECONDS * 1000
+                    )
                 may_queue = self.options.remote and len(self.alive) > 1
                 seconds = QUEUE_SECONDS if may_queue else START_SECONDS
                 chrome.start(path, self.options, settings, seconds)
@@ -119,7 +125,9 @@ class Browsers:
         except Exception as error:
             self.give_back(chrome, keep=False)
             cause, is_late = explain(error), fault_of(error) == "timeout"
-        if self.start_seconds and tries > 1 and not is_late:  # this one was killed, or crashed
+        was_only_slow = is_first_try and "Timed out" in cause and "exited" not in cause
+        has_crashed = self.start_seconds and tries > 1 and not is_late  # though another has started
+        if was_only_slow or has_crashed:
             return self.launch(html_types, tries - 1)
         with self.download_lock:
             # With no chromedriver that runs, or one for another Chrome, download one. Once.
