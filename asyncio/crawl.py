@@ -240,8 +240,8 @@ async def finished_pages(state: CrawlState, fetcher: Fetcher) -> AsyncGenerator[
 
 
 def crawl(state: CrawlState, fetcher: Fetcher) -> None:
-    """Run the engine to its end."""
-    run_in_own_loop(finished_pages(state, fetcher))
+    """Run the engine to its end. An add-on's fetcher may bring an event loop that suits it."""
+    run_in_own_loop(finished_pages(state, fetcher), getattr(fetcher, "new_loop", None))
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:

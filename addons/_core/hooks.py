@@ -33,7 +33,7 @@ class Hook:
         with self.lock:
             try:
                 answer = self.method(*arguments)
-                return list(answer) if isinstance(answer, Iterator) else answer
+                return list(answer) if hasattr(answer, "__next__") else answer
             except MAY_RAISE.get(self.name, ()):
                 raise
             except Exception as error:
@@ -56,7 +56,9 @@ class Hooks:
 
     def ask(self, name: str, *arguments: object) -> list[Any]:
         """Call a hook on every add-on, and return the answers that are not None."""
-        return [answer for hook in self.users[name] if (answer := hook(*arguments)) is not None]
+        if not (users := self.users[name]):
+            return []
+        return [answer for hook in users if (answer := hook(*arguments)) is not None]
 
     def slow_work(self, name: str, subject: object) -> Iterator[Callable[[], None]]:
         """Call a hook that returns work, and yield that work, to be done outside the lock."""

@@ -16,10 +16,13 @@ from typing import Any, NamedTuple, NoReturn
 from addons import Page, UsageError
 from addons._core.state_file import open_state_file, open_temporary
 from addons._lib.database import commit_migration, damaged, is_damage
+from crawlparts.page import ENCODER
 
 Meta = dict[str, Any] | None
 UNDER_WAY = "crawl", "is under way"  # a topic and its key, until a run gets to the very end
 ADD_URL = "REPLACE INTO urls VALUES (?1, ?2, ?3, ?4, ?5, (SELECT meta FROM urls WHERE url = ?1))"
+ADD_PAGE = f"INSERT INTO pages VALUES ({', '.join('?' * 15)})"
+JSON_COLUMNS = {"data", "links", "hops", "meta"}
 
 
 class Url(NamedTuple):
@@ -124,10 +127,10 @@ class Store:
             meta = line.meta
         values = (
             line.key, line.outcome, note, line.status or None, line.content_type, line.depth,
-            line.referrer, when, round(elapsed, 4), json.dumps(line.data, default=str),
+            line.referrer, when, round(elapsed, 4), ENCODER.encode(line.data),
             json.dumps(line.links), json.dumps(hops), target, as_json(meta), line.fault,
         )  # fmt: skip
-        self.write(f"INSERT INTO pages VALUES ({', '.join('?' * len(values))})", values)
+        self.write(ADD_PAGE, values)
         self.write("DELETE FROM urls WHERE url = ?", [line.key])
 
     def add_sitemap(self, url: str) -> None:
@@ -178,17 +181,18 @@ class Store:
         except ValueError:
             sys.exit(damaged(self.name))
 
-    def pages(self, columns: str = "*") -> Iterator[dict[str, Any]]:
+    def pages(self, columns: str = "*", where: str = "true") -> Iterator[dict[str, Any]]:
         """Yield the finished pages in the order of their lines. A POST's `url` is its key."""
-        return map(self.as_page, self.read(f"SELECT {columns} FROM pages ORDER BY rowid"))
+        query = f"SELECT {columns} FROM pages WHERE {where} ORDER BY rowid"
+        return map(self.as_page, self.read(query))
 
     def page(self, url: str, columns: str = "*") -> dict[str, Any] | None:
         rows = list(self.read(f"SELECT {columns} FROM pages WHERE url = ?", [url]))
         return self.as_page(rows[0]) if rows else None
 
     def as_page(self, row: sqlite3.Row) -> dict[str, Any]:
-        page = dict(row)
-        for column in page.keys() & {"data", "links", "hops", "meta"}:
+        page = dict(zip(row.keys(), row, strict=True))  # dict(row) would search for each name
+        for column in JSON_COLUMNS.intersection(page):
             page[column] = self.value_of(page[column])
         return page
 

@@ -1,7 +1,7 @@
 """Keeps text from a site as text, in a spreadsheet and in the terminal of one who prints a CSV."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from crawlparts.console import CONTROLS, spelled_out
@@ -14,10 +14,10 @@ ANY_FORMULA = re.compile(r"\| *[=+@-]")
 AMOUNT = re.compile(r"[+-](?:[\d\s.,'%$£¥₠-₿]*|[\d.]+[eE][+-]?\d+)(?:(?<=\d\s)°?[^\W\d_]{1,3})?")
 
 
-def is_harmless(row: Sequence[Any]) -> bool:
-    """Return whether a row is short, plain text throughout. That is quicker than cell by cell."""
+def is_harmless(cells: Iterable[Any]) -> bool:
+    """Return whether cells are short, plain text throughout. That is quicker than one by one."""
     try:
-        text = "|".join(["", *row])
+        text = "|".join(["", *cells])
     except TypeError:
         return False
     return len(text) <= MAX_CELL // 2 and text.isprintable() and not ANY_FORMULA.search(text)

@@ -107,7 +107,7 @@ class Export(Addon):
             for row in store.urls("rejected")
         )
         self.write_lines("rejected.jsonl", map(as_json, rejected))
-        self.write_lines("crawled.txt", (page["url"] for page in self.pages("url")))
+        self.write_lines("crawled.txt", (url_of(page["url"]) for page in store.pages("url")))
         self.write_lines("queue.txt", (url_of(row["url"]) for row in store.urls("pending")))
         self.write_lines("summary.json", [json.dumps(self.summary(), indent=2)])
 
@@ -117,7 +117,8 @@ class Export(Addon):
         tables["links"] = Table(LINK_COLUMNS, self.links)
         for name, table in tables.items():
             path = self.place_for(f"{name}.csv", table.columns)
-            with self.files.open(path, "utf-8-sig") as file:  # Excel needs the mark
+            with self.files.open(path) as file:
+                file.write("\ufeff")  # Excel needs this mark, and the codec utf-8-sig is slow
                 csv.writer(file).writerows(csv_rows(name, table, self.args.raw_csv))
         if "items" not in tables and not is_foreign(path := self.folder / "items.csv", path.name):
             self.files.outdated.append(path)
@@ -134,8 +135,9 @@ class Export(Addon):
     def links(self) -> Iterator[tuple[str, str, str]]:
         external = self.run.external
         for page in self.pages("url, links"):
+            source = page["url"]
             for link in page["links"]:
-                yield page["url"], link, "external" if link in external else "internal"
+                yield source, link, "external" if link in external else "internal"
 
     def summary(self) -> dict[str, object]:
         counts, verdict = self.store.counts(), self.run.results.verdict

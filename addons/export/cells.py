@@ -1,12 +1,14 @@
 """Turns a table's values into the cells of a CSV file or a sheet, and says when some were cut."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 from addons import Table
 from addons._lib.cells import MAX_CELL, cut_mark, for_spreadsheets, is_harmless, shortened
 from addons.export.ownership import SCRAPED, WORKBOOK
 from crawlparts.console import CONTROLS, READABLE_JSON, spelled_out, warn
+
+BATCH = 20  # rows that are looked at together
 
 
 def csv_rows(name: str, table: Table, is_raw: bool) -> Iterator[Sequence[object]]:
@@ -27,13 +29,17 @@ def fitted_rows(
     title: str, table: Table, fit: Callable[[str, str], str], whole: str
 ) -> Iterator[Sequence[object]]:
     mark, count = cut_mark(whole), 0
-    for row in chain([table.columns], table.rows()):
-        if is_harmless(row):  # as are the links, of which there may be millions
-            yield row
+    rows = chain([table.columns], table.rows())
+    while batch := list(islice(rows, BATCH)):
+        if is_harmless(chain.from_iterable(batch)):  # as are the links, which may be millions
+            yield from batch
             continue
-        cells = [fit(cell, whole) if isinstance(cell, str) else cell for cell in map(plain, row)]
-        count += sum(isinstance(cell, str) and cell.endswith(mark) for cell in cells)
-        yield cells
+        for row in batch:
+            cells = [*map(plain, row)]
+            if not is_harmless(cell for cell in cells if isinstance(cell, str)):
+                cells = [fit(cell, whole) if isinstance(cell, str) else cell for cell in cells]
+                count += sum(isinstance(cell, str) and cell.endswith(mark) for cell in cells)
+            yield cells
     if count:
         cells_were = "1 cell was" if count == 1 else f"{count} cells were"
         warn(f"{title}: {cells_were} cut at {MAX_CELL:,} characters. The whole text is in {whole}.")
@@ -52,4 +58,5 @@ def plain(value: object) -> object:
 
 def as_json(value: object) -> str:
     """Return JSON with readable text, but nothing that a reader could take for a line's end."""
-    return CONTROLS.sub(spelled_out, READABLE_JSON.encode(value))
+    text = READABLE_JSON.encode(value)
+    return text if text.isprintable() else CONTROLS.sub(spelled_out, text)

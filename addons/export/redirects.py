@@ -17,7 +17,7 @@ REDIRECT_COLUMNS = ["url", "status", "final_url", "final_status", "hops", "expec
 def redirect_rows(store: Store) -> Iterator[tuple[object, ...]]:
     """The final status is None if that URL was not requested, or gave no answer."""
     expected = dict(store.findings(EXPECTED))
-    for page in store.pages("url, status, hops"):
+    for page in store.pages("url, status, hops", "true" if expected else "hops != '[]'"):
         url, wanted = page["url"], expected.get(page["url"], "")
         if page["hops"] or wanted:
             hops, end, final_status = way_of(url, store.page)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from addons import Run
 
 MAX_COLUMNS = 100  # for your keys. A key that half of the rows have gets a column all the same
+MAY_HAVE_ITEMS = """instr(data, '"items"')"""
 RARE = "other_fields"  # the column that the remaining keys share
 
 
@@ -53,7 +54,7 @@ class Scraped:
             yield self.row(page, plain_matches(page["data"], self.run.facts.selected_fields))
 
     def items(self) -> Iterator[Row]:
-        for page in self.store.pages("url, data"):
+        for page in self.store.pages("url, data", MAY_HAVE_ITEMS):
             items = page["data"].get("items")
             for item in items if isinstance(items, list) else []:
                 yield self.row(page, item if isinstance(item, dict) else {"value": item})

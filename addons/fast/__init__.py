@@ -3,7 +3,7 @@
 Run:
     python crawl.py https://example.com --with fast
 
-Needs: pip install frostwork pyreqwest
+Needs: pip install frostwork pyreqwest uvloop (but no uvloop on Windows)
 """
 
 import gc

@@ -16,7 +16,7 @@ import httpx
 from pyreqwest.exceptions import ConnectTimeoutError, NetworkError, PyreqwestError
 
 from addons import Page
-from addons.fast.native import Clients
+from addons.fast.native import Clients, new_loop
 from crawlparts.http import Body, Session, request_for
 from crawlparts.urls import host_of
 
@@ -38,6 +38,8 @@ else:
 
 class NativeFetcher(ScriptsFetcher):
     """A mixin: its super() is the script's Fetcher."""
+
+    new_loop = staticmethod(new_loop)
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)

@@ -1,4 +1,4 @@
-"""pyreqwest's clients, set up to act as the script's own does."""
+"""pyreqwest's clients, set up to act as the script's own does, and an event loop for them."""
 
 import asyncio
 import sys
@@ -7,6 +7,14 @@ from datetime import timedelta
 from typing import Any
 
 from pyreqwest.client import Client, ClientBuilder
+
+# Each response is handed over from pyreqwest's thread, which costs uvloop far less than asyncio.
+if sys.platform == "win32":  # which has no uvloop
+    from asyncio import new_event_loop as new_loop
+else:
+    from uvloop import new_event_loop as new_loop
+
+__all__ = ["Clients", "new_loop"]
 
 
 class Clients(dict[str, Client]):

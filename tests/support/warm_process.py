@@ -17,7 +17,8 @@ LIBRARIES = """
     http.cookiejar pkgutil runpy secrets sqlite3 ssl statistics urllib.request uuid
     anyio._backends._asyncio bs4 bs4.filter colored content_types defusedxml.ElementTree frostwork
     h11 httpcore httpx jinja2 protego pyreqwest.client rich.live sniffio tinycss2 turbohtml
-    w3lib.encoding selenium.webdriver.chrome.options selenium.webdriver.chrome.remote_connection
+    uvloop w3lib.encoding
+    selenium.webdriver.chrome.options selenium.webdriver.chrome.remote_connection
     selenium.webdriver.chrome.service selenium.webdriver.remote.webdriver
 """
 

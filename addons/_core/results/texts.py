@@ -5,13 +5,15 @@ import re
 import zlib
 from typing import NamedTuple
 
-SAMPLE = 200  # pages
+SAMPLE = 50  # pages, which is enough to tell whether most are alike
 MAX_HTML = 2**20  # characters, which is enough to tell pages apart
 # Each branch runs to its closing mark or to the end of the page, so the time stays linear.
 MARKUP = re.compile(
     r"<(?:(script|style)\b.*?(?:</\1[^>]*>|\Z)|!--.*?(?:-->|\Z)|[^>]*>?)", re.IGNORECASE | re.DOTALL
 )
-VARYING = re.compile(rb"(?<!\S)[^\s\d/]*+[\d/]\S*")  # a word such as a time, an id or a path
+# A word with a digit or a slash, such as a time, an id or a path. One kind of mark is found faster.
+DIGITS_AS_SLASHES = bytes.maketrans(b"0123456789", b"/" * 10)
+VARYING = re.compile(rb" [^ /]*+/[^ ]*+")
 
 
 class Text(NamedTuple):
@@ -22,7 +24,8 @@ class Text(NamedTuple):
 
 def text_of(html: str) -> Text:
     text = b" ".join(MARKUP.sub(" ", html[:MAX_HTML]).encode(errors="replace").split())
-    return Text(zlib.crc32(text), zlib.crc32(VARYING.sub(b"", text)), len(text))
+    steady = VARYING.sub(b"", b" " + text.translate(DIGITS_AS_SLASHES))
+    return Text(zlib.crc32(text), zlib.crc32(steady), len(text))
 
 
 def rank_of(key: str) -> int:

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -16,14 +16,16 @@ from ..scraping import run_scrape
 from ..signals import signals_to
 
 
-def run_in_own_loop(engine: AsyncIterator[object]) -> None:
+def run_in_own_loop(
+    engine: AsyncIterator[object], new_loop: Callable[[], asyncio.AbstractEventLoop] | None = None
+) -> None:
     """Run an engine to its end. Unlike asyncio.run, Ctrl-C does not wait for name look-ups."""
 
     async def to_the_end() -> None:
         async for _ in engine:
             pass
 
-    loop, work = asyncio.new_event_loop(), to_the_end()
+    loop, work = (new_loop or asyncio.new_event_loop)(), to_the_end()
     with signals_to(partial(between_steps, loop, signal.getsignal(signal.SIGINT))):
         if is_in_a_loop():  # as in a notebook; a thread can run only one loop
             ThreadPoolExecutor(1).submit(loop.run_until_complete, work).result()
