@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from addons.fast import hrefs as fast
 from crawlparts import Reader, Settings
 from crawlparts.encodings import decode, web_codec
-from crawlparts.markup import find_hrefs, link_tags, read_hrefs
+from crawlparts.markup import find_hrefs
 from crawlparts.reader import make_tree
 from crawlparts.urls import host_of, resolve
 
@@ -30,6 +30,7 @@ ATTRIBUTES = [
     "y",
 ]
 VALUES = "a / ? = ; # é &amp; &copy &copy= &copyx &notit; &#65; &#x41 &lt &AMP; &no; &".split()
+VALUES += ["\xa0", "\u2028"]  # no spaces to HTML, so they don't end a value without quotes
 STARTS = [
     "",
     "",
@@ -85,7 +86,7 @@ def test_hrefs_equal_selectolaxs(seed):
         chance.shuffle(parts)
         html = "".join(parts)
         theirs = [a.attributes["href"] or "" for a in LexborHTMLParser(html).css("a[href]")]
-        ours = read_hrefs(link_tags(html))["a"]
+        ours = find_hrefs(html)["a"]
         assert up_to_the_fragment(ours) == up_to_the_fragment(theirs), html
 
 

@@ -1,7 +1,9 @@
 """The hrefs in a page: one pattern picks the link tags, and BeautifulSoup reads only those."""
 
 import re
+from collections.abc import Iterator
 from html.entities import html5
+from string import whitespace
 from typing import Any
 
 # Building a page's whole tree is many times slower than stepping through it with this pattern.
@@ -31,28 +33,41 @@ MARKUP = re.compile(
 BASE_TAG = re.compile("<base", re.IGNORECASE)
 FRAGMENT = re.compile(r"""#(?<!&#)[^"'>]+""")  # most links of a long page differ only here
 ENTITY = re.compile("&([A-Za-z0-9]+[;=]?|#[0-9]{99})")
+MAX_KNOWN = 4096
+known_tags: dict[str, str] = {}  # with their hrefs. The pages of a site share most of their links
 
 
 def find_hrefs(html: str) -> dict[str, list[str]]:
     """Return the hrefs of a page's `a` tags and of its `base` tags, as far as their fragments."""
-    return read_hrefs(link_tags(html))
+    hrefs = {tag: known_tags.get(tag, "") for tag in link_tags(html)}
+    if new := [tag for tag, href in hrefs.items() if not href]:
+        hrefs.update(zip(new, read_hrefs(new), strict=True))
+        if len(known_tags) > MAX_KNOWN:
+            known_tags.clear()
+        known_tags.update({tag: hrefs[tag] for tag in new[:MAX_KNOWN] if len(tag) < 200})
+    return {
+        "a": [href for tag, href in hrefs.items() if tag.startswith("<a")],
+        "base": [href for tag, href in hrefs.items() if tag.startswith("<base")],
+    }
 
 
-def link_tags(html: str) -> str:
-    """Boil a page down to its distinct `a` and `base` tags, each with its href alone."""
+def link_tags(html: str) -> Iterator[str]:
+    """Boil a page down to its `a` and `base` tags, each with its href alone."""
     found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
-    # The space after the = keeps html.parser from reading `href==x` as `href=x`.
-    tags = (f"<{name} {href.replace('=', '= ', 1)}>" for name, href in dict.fromkeys(found))
-    return "".join(dict.fromkeys(FRAGMENT.sub("#", tag) for tag in tags))
+    for name, href in dict.fromkeys(found):
+        value = href.partition("=")[2].lstrip(whitespace)
+        if not value.startswith(('"', "'")):  # html.parser would end it at any Unicode space
+            value = '"' + value.replace('"', "&quot;") + '"'
+        yield f"<{name.lower()} href={FRAGMENT.sub('#', value)}>"
 
 
-def read_hrefs(tags: str) -> dict[str, list[str]]:
-    """Return the hrefs of the `a` tags and of the `base` tags."""
+def read_hrefs(tags: list[str]) -> list[str]:
+    """Return each tag's href."""
     from bs4 import BeautifulSoup
 
     hrefs: Any = Hrefs()
-    BeautifulSoup(keep_ampersands(tags), "html.parser", parse_only=hrefs)
-    return dict(hrefs.found)
+    BeautifulSoup(keep_ampersands("".join(tags)), "html.parser", parse_only=hrefs)
+    return list(hrefs.found)
 
 
 def keep_ampersands(markup: str) -> str:
@@ -67,11 +82,11 @@ class Hrefs:
         from bs4.filter import SoupStrainer
 
         self.strainer = SoupStrainer(True)
-        self.found: dict[str, list[str]] = {"a": [], "base": []}
+        self.found: list[str] = []
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.strainer, name)
 
     def allow_tag_creation(self, nsprefix: str | None, name: str, attrs: Any) -> bool:
-        self.found[name].append(attrs.get("href", ""))
+        self.found.append(attrs.get("href", ""))
         return False

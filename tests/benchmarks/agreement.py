@@ -7,9 +7,12 @@ from pathlib import Path
 
 import report
 import sites
-from contenders import commands, core, label
+from contenders import commands, label
 from measure import require_same, run
 from selectolax.lexbor import LexborHTMLParser
+
+from crawlparts.encodings import decode
+from crawlparts.markup import find_hrefs
 
 MANUALS = {
     "python3.11-doc": sites.MANUALS["B"],
@@ -32,8 +35,8 @@ def links(options):
             sys.exit(f"FAILED: {folder} has no pages. Does dpkg exclude /usr/share/doc here?")
         hrefs, before = 0, len(differences)
         for path in files:
-            html, _ = core().decode(bytearray(path.read_bytes()), "text/html")
-            ours = up_to_the_fragment(core().read_hrefs(core().link_tags(html))["a"])
+            html, _ = decode(bytearray(path.read_bytes()), "text/html")
+            ours = up_to_the_fragment(find_hrefs(html)["a"])
             anchors = LexborHTMLParser(html).css("a[href]")
             theirs = up_to_the_fragment(a.attributes["href"] or "" for a in anchors)
             hrefs += len(theirs)
