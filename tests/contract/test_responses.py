@@ -133,7 +133,7 @@ def test_what_is_not_html_is_skipped_unread(crawl, serve):
         "/json": reply("{}", type="application/json"),
     }
     site = serve(with_index(skipped | {"/upper": reply(type="TEXT/HTML"), "/frames": "<frameset>"}))
-    run = crawl(site, env={"HOME": str(crawl.folder)})
+    run = crawl(site, "--timeout=600", env={"HOME": str(crawl.folder)})  # none may be waited out
     assert run.visits == ["/", "/frames", "/upper"]
     assert {url for url in run.outcomes if run.outcomes[url] == "skip"} == set(skipped)
     assert run.notes["/5gb"] == "not HTML: application/zip"

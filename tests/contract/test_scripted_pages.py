@@ -28,6 +28,7 @@ def test_a_slow_api_is_waited_for_and_background_traffic_is_not(crawl, serve, ru
         "/worker": fetching("/api/quick", "new Worker('/worker.js')"),
         "/frame": fetching("/api/quick") + "<iframe srcdoc='<script>fetch(`/hang`)</script>'>",
         "/polling": fetching("/api/quick", "setInterval(fetch, 100, '/api/poll')"),
+        "/stopped": "<p>2.40</p><script>fetch('/hang'); stop()</script>",
         "/leaving": "<script>fetch('/hang'); setTimeout(() => location = '/new', 99)</script>",
     }
     site = serve({

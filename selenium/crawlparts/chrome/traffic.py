@@ -31,6 +31,7 @@ class Traffic:
         self.hops: list[tuple[str, str, int]] = []  # the window's requests: id, URL, status before
         self.awaited: dict[str, Asked] = {}  # the unfinished requests, by id
         self.answered: set[Asked] = set()
+        self.shown: dict[str, str] = {}  # for each frame, the request whose document it shows
 
     def update(self) -> bool:
         """Read the log. Return whether an awaited request began since the last time."""
@@ -51,8 +52,12 @@ class Traffic:
                     self.hops.append((key, request["url"] + request.get("urlFragment", ""), status))
             elif method in ("Network.loadingFinished", "Network.loadingFailed"):
                 self.note_end(key)
-            elif method == "Page.frameNavigated" and frame["id"] == logged["webview"]:
-                self.note_new_document(key, frame)
+            elif method == "Page.frameStoppedLoading":  # a stopped document has no other end
+                self.note_end(self.shown.get(event["frameId"], ""))
+            elif method == "Page.frameNavigated":
+                self.shown[frame["id"]] = key
+                if frame["id"] == logged["webview"]:
+                    self.note_new_document(key, frame)
         return news
 
     def note_end(self, key: str) -> None:

@@ -59,7 +59,7 @@ class Wait:
                 break
             if not is_loading and not (is_active and for_timers > 0):
                 break
-            time.sleep(0.02)
+            time.sleep(max(0.02, (now - started) / 20))  # each look costs Chrome some work
             if not is_loading:  # a timer may follow a slow answer, so it has time of its own
                 for_timers -= time.monotonic() - now
         if for_timers <= 0:  # it never rests, as with a clock
