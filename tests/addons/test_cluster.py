@@ -25,7 +25,7 @@ def dask(crawl, tmp_path_factory):
     subprocess.run(re.search("openssl .*", manual)[0].split(), cwd=folder, check=True)
     settings = re.search("```yaml(.*?)```", manual, re.S)[1]
     (folder / "tls.yaml").write_text(settings.replace(" dask.", f" {folder}/dask."))
-    crawl.env["DASK_CONFIG"] = str(folder / "tls.yaml")
+    crawl.env["DASK_CONFIG"], crawl.may_fork = str(folder / "tls.yaml"), False  # read on import
     env = crawl.env | {"TMPDIR": str(crawl.temp / "d")}
     (crawl.temp / "d").mkdir()
 

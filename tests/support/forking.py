@@ -1,30 +1,32 @@
 """Runs a script in a fork of a warm process, which spares it Python's start and its imports."""
 
 import atexit
+import contextlib
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 PROGRAM = Path(__file__).with_name("warm_process.py")
 # httpx imports click and trio if it can, which is a third of a run's start. A copied folder has
 # neither; only Dask needs one.
 LEAN = {"PYTHONPATH": str(Path(__file__).with_name("absent"))}
-idle = []  # the channels to warm processes. Each runs one script at a time
+idle = defaultdict(list)  # channels to warm processes, with and without Dask. Each runs one script
 
 
-def warm_up():
+def warm_up(with_dask):
     """Start a warm process, which ends when its channel closes."""
     ours, theirs = multiprocessing.Pipe()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, PROGRAM, str(theirs.fileno())],
+            [sys.executable, PROGRAM, str(theirs.fileno()), *["distributed"] * with_dask],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
-            env=os.environ | LEAN,
+            env=os.environ | ({} if with_dask else LEAN),
             start_new_session=True,
         )
     atexit.register(process.wait)
@@ -32,18 +34,33 @@ def warm_up():
     return ours
 
 
-def run_forked(arguments, folder, env, outputs, seconds):
-    """Run a script to its end, with stdout and stderr in two files. Return its exit code."""
-    channel = idle.pop() if idle else warm_up()
-    channel.send(([*map(str, arguments)], str(folder), env, [*map(str, outputs)]))
-    pid = channel.recv()
-    try:
-        if not channel.poll(seconds):
-            raise subprocess.TimeoutExpired(arguments, seconds)
-    except BaseException:
-        os.kill(pid, signal.SIGKILL)
-        raise
-    finally:
-        code = channel.recv()
-        idle.append(channel)
-    return code
+class Fork:
+    """A running script, with stdout and stderr in two files. It is used like a Popen."""
+
+    def __init__(self, arguments, folder, env, outputs, with_dask):
+        self.args, self.pool, self.returncode = arguments, idle[with_dask], None
+        self.channel = self.pool.pop() if self.pool else warm_up(with_dask)
+        self.channel.send(([*map(str, arguments)], str(folder), env, [*map(str, outputs)]))
+        self.pid = self.channel.recv()
+
+    def poll(self, seconds=0):
+        if self.returncode is None and self.channel.poll(seconds):
+            self.returncode = self.channel.recv()
+            self.pool.append(self.channel)
+        return self.returncode
+
+    def wait(self, seconds=None):
+        if self.poll(seconds) is None:
+            raise subprocess.TimeoutExpired(self.args, seconds)
+        return self.returncode
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(self.pid, number)
+
+    def terminate(self):
+        self.send_signal(signal.SIGTERM)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)

@@ -1,7 +1,6 @@
 """Runs a template as a subprocess and reads its output."""
 
 import contextlib
-import itertools
 import json
 import os
 import re
@@ -16,7 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from .forking import LEAN, run_forked
+from .forking import LEAN, Fork
 from .thrift import TEMP
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -102,7 +101,6 @@ class Crawler:
         self.env = clean_environment() | {"TMPDIR": str(self.temp), "SE_AVOID_STATS": "true"}
         self.env["SSL_CERT_DIR"] = str(folder)  # no public authority is needed, or loaded
         self.started = []
-        self.numbers = itertools.count()
         self.may_fork = True
 
     def workers(self, count):
@@ -150,57 +148,49 @@ class Crawler:
         assert file.is_relative_to(self.folder) and file.read_text().count(old) == 1, old
         file.write_text(file.read_text().replace(old, new))
 
-    def prepare(self, target, flags, env):
-        """Return a run's arguments, its environment, its output files, and a reader of those."""
+    def start(self, target, *flags, env=None, **popen):
+        """Start a run, and return its process: a fork, unless Python's own start could matter."""
         url = getattr(target, "url", target)
         arguments = [self.script, *([url] if url else []), *self.flags, *flags]
-        env = self.env | ({} if self.needs_dask(flags) else LEAN) | (env or {})
+        is_plain = not popen and all(map(READ_AFTER_IMPORTS.fullmatch, env or {}))
+        needs_dask = "cluster" in str([*self.flags, *flags])
+        env = self.env | ({} if needs_dask else LEAN) | (env or {})
         # Files, not pipes: a pipe that nobody is reading would fill and stall the crawl.
-        number = next(self.numbers)
-        out, err = (self.folder / f".{name}{number}" for name in ("out", "err"))
-        origin = re.match(r"https?://[^/]*|", url or "")[0]
+        out, err = (self.folder / f".{name}{len(self.started)}" for name in ("out", "err"))
+        with out.open("wb") as stdout, err.open("wb") as stderr:
+            if self.may_fork and is_plain:
+                process = Fork(arguments, self.folder, env, (out, err), needs_dask)
+            else:
+                process = subprocess.Popen(
+                    [sys.executable, *arguments],
+                    **{"stdout": stdout, "stderr": stderr, **popen},
+                    env=env,
+                    cwd=self.folder,
+                    start_new_session=True,
+                )
+        self.started.append(process)
 
-        def read(code):
+        def result(seconds=PATIENCE):
+            code, origin = process.wait(seconds), re.match(r"https?://[^/]*|", url or "")[0]
             return Result(code, out.read_text("utf-8", "replace"), err.read_text(), origin)
 
-        return arguments, env, (out, err), read
-
-    def needs_dask(self, flags):
-        return "cluster" in str([*self.flags, *flags])
-
-    def start(self, target, *flags, env=None, **popen):
-        """Start a run in a new interpreter, and return its process."""
-        arguments, env, (out, err), read = self.prepare(target, flags, env)
-        with out.open("wb") as stdout, err.open("wb") as stderr:
-            process = subprocess.Popen(
-                [sys.executable, *arguments],
-                **{"stdout": stdout, "stderr": stderr, **popen},
-                env=env,
-                cwd=self.folder,
-                start_new_session=True,
-            )
-        process.result = lambda seconds=PATIENCE: read(process.wait(seconds))
-        self.started.append(process)
+        process.result = result
         return process
 
-    def __call__(self, target, *flags, code=0, env=None, **popen):
-        """Run to the end: in a fork, unless the way that Python starts could matter."""
-        is_plain = not popen and all(map(READ_AFTER_IMPORTS.fullmatch, env or {}))
-        if self.may_fork and is_plain and not self.needs_dask(flags):
-            arguments, env, outputs, read = self.prepare(target, flags, env)
-            result = read(run_forked(arguments, self.folder, env, outputs, PATIENCE))
-        else:
-            result = self.start(target, *flags, env=env, **popen).result()
+    def __call__(self, target, *flags, code=0, **options):
+        """Run to the end."""
+        result = self.start(target, *flags, **options).result()
         assert result.code == code, result
         return result
 
     def processes(self):
         """Return what is still running of all that this crawler's runs have started."""
-        found = []
+        found, scripts = [], [process.pid for process in self.started if process.poll() is None]
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
                 marks = " ".join([process.environ().get("TMPDIR", ""), *process.cmdline()])
-                if str(self.temp) in marks and process.status() != psutil.STATUS_ZOMBIE:
+                is_ours = process.pid in scripts or str(self.temp) in marks
+                if is_ours and process.status() != psutil.STATUS_ZOMBIE:
                     found.append(process)
         return found
 

@@ -7,6 +7,8 @@ import shutil
 THRIFTY_CHROME = [
     "--chrome-arg=--in-process-gpu",
     "--chrome-arg=--disable-software-rasterizer",
+    "--chrome-arg=--disable-gpu-compositing",
+    "--chrome-arg=--disable-threaded-compositing",
     "--chrome-arg=--enable-features=NetworkServiceInProcess2",
     "--chrome-arg=--disable-features=RenderDocument,SpareRendererForSitePerProcess",
     "--chrome-arg=--disable-site-isolation-trials",

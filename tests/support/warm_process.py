@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 
 LIBRARIES = """
     argparse asyncio concurrent.futures.thread csv dataclasses encodings.idna html.entities
-    http.cookiejar pkgutil runpy secrets sqlite3 ssl statistics urllib.request uuid
+    getpass http.cookiejar pkgutil runpy secrets shlex sqlite3 ssl statistics urllib.request uuid
     anyio._backends._asyncio bs4 bs4.filter colored content_types defusedxml.ElementTree frostwork
     h11 httpcore httpx jinja2 protego pyreqwest.client rich.live sniffio tinycss2 turbohtml
     uvloop w3lib.encoding
@@ -53,7 +53,7 @@ def become(arguments, folder, env, outputs):
 
 
 if __name__ == "__main__":
-    for name in LIBRARIES.split():
+    for name in [*LIBRARIES.split(), *sys.argv[2:]]:
         with contextlib.suppress(ImportError):  # a script that needs it will say so
             importlib.import_module(name)
     gc.freeze()  # or each child's collector would copy all of this memory
