@@ -89,7 +89,7 @@ def test_redirects(crawl, serve):
         assert site.paths.count("/") == 2 and "/file.PDF" not in site.paths
 
 
-@on(*TEMPLATES, *FAST, *REMOTE)
+@on(*POLICY, *FAST, *REMOTE)
 def test_each_fault_is_one_error_line(crawl, serve):
     faults = {
         "/500": reply(links("no"), status=500),

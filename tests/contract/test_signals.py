@@ -9,7 +9,7 @@ import termios
 
 import pytest
 
-from support import CHROME, FAST, HTTP, TEMPLATES, hang, links, on, wait_until
+from support import CHROME, FAST, HTTP, hang, links, on, wait_until
 
 PATIENCE = 15  # far less than the hung page would take
 
@@ -28,11 +28,21 @@ WAYS = {
 
 
 @pytest.mark.parametrize("way", WAYS)
-@on(*TEMPLATES, *FAST)
+@on(*HTTP, *FAST)
 def test_in_mid_fetch(crawl, serve, way):
-    send, code = WAYS[way]
-    if way in ("sigterm", "sighup"):  # so selenium-threaded is tried both ways
+    stop_in_mid_fetch(crawl, serve, way)
+
+
+@pytest.mark.parametrize("way", ["group-twice", "sigterm"])  # the others take the same code
+@on(*CHROME)
+def test_while_chrome_loads(crawl, serve, way):
+    if way == "sigterm":  # so selenium-threaded is tried both ways
         crawl.flags = [flag for flag in crawl.flags if flag != "--reuse"]
+    stop_in_mid_fetch(crawl, serve, way)
+
+
+def stop_in_mid_fetch(crawl, serve, way):
+    send, code = WAYS[way]
     site = serve({"/": links(*range(20))}, hang)
     process = crawl.start(site, "--timeout=50")
     wait_until(lambda: "/0" in site.paths)

@@ -14,19 +14,19 @@ PROGRAM = Path(__file__).with_name("warm_process.py")
 # httpx imports click and trio if it can, which is a third of a run's start. A copied folder has
 # neither; only Dask needs one.
 LEAN = {"PYTHONPATH": str(Path(__file__).with_name("absent"))}
-idle = defaultdict(list)  # channels to warm processes, with and without Dask. Each runs one script
+idle = defaultdict(list)  # channels to warm processes, by kind. Each runs one script at a time
 
 
-def warm_up(with_dask):
+def warm_up(kind):
     """Start a warm process, which ends when its channel closes."""
     ours, theirs = multiprocessing.Pipe()
     with theirs:
         process = subprocess.Popen(
-            [sys.executable, PROGRAM, str(theirs.fileno()), *["distributed"] * with_dask],
+            [sys.executable, PROGRAM, str(theirs.fileno()), kind],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             pass_fds=[theirs.fileno()],
-            env=os.environ | ({} if with_dask else LEAN),
+            env=os.environ | ({} if kind == "dask" else LEAN),
             start_new_session=True,
         )
     atexit.register(process.wait)
@@ -37,9 +37,9 @@ def warm_up(with_dask):
 class Fork:
     """A running script, with stdout and stderr in two files. It is used like a Popen."""
 
-    def __init__(self, arguments, folder, env, outputs, with_dask):
-        self.args, self.pool, self.returncode = arguments, idle[with_dask], None
-        self.channel = self.pool.pop() if self.pool else warm_up(with_dask)
+    def __init__(self, arguments, folder, env, outputs, kind):
+        self.args, self.pool, self.returncode = arguments, idle[kind], None
+        self.channel = self.pool.pop() if self.pool else warm_up(kind)
         self.channel.send(([*map(str, arguments)], str(folder), env, [*map(str, outputs)]))
         self.pid = self.channel.recv()
 

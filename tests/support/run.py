@@ -159,7 +159,9 @@ class Crawler:
         out, err = (self.folder / f".{name}{len(self.started)}" for name in ("out", "err"))
         with out.open("wb") as stdout, err.open("wb") as stderr:
             if self.may_fork and is_plain:
-                process = Fork(arguments, self.folder, env, (out, err), needs_dask)
+                is_usual = self.script.parent in (ROOT / template for template in HTTP)
+                kind = "dask" if needs_dask else self.template if is_usual else "plain"
+                process = Fork(arguments, self.folder, env, (out, err), kind)
             else:
                 process = subprocess.Popen(
                     [sys.executable, *arguments],

@@ -3,15 +3,12 @@
 import os
 import shutil
 
-# Fewer processes, no toolbar to paint, and one renderer from page to page.
+# One process, no toolbar to paint, and one document's frame reused for the next.
 THRIFTY_CHROME = [
-    "--chrome-arg=--in-process-gpu",
+    "--chrome-arg=--single-process",
+    "--chrome-arg=--no-zygote",
     "--chrome-arg=--disable-software-rasterizer",
-    "--chrome-arg=--disable-gpu-compositing",
-    "--chrome-arg=--disable-threaded-compositing",
-    "--chrome-arg=--enable-features=NetworkServiceInProcess2",
-    "--chrome-arg=--disable-features=RenderDocument,SpareRendererForSitePerProcess",
-    "--chrome-arg=--disable-site-isolation-trials",
+    "--chrome-arg=--disable-features=RenderDocument",
     "--chrome-arg=--kiosk",
 ]
 
