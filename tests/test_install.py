@@ -68,7 +68,7 @@ def test_the_manual_and_the_demo_site_run_together_and_a_taken_port_gets_one_lin
 
     def page(port):
         with contextlib.suppress(httpx.TransportError):
-            return httpx.get(f"http://127.0.0.1:{port}/", trust_env=False).text
+            return httpx.get(f"http://127.0.0.1:{port}/", trust_env=False, verify=False).text
 
     demo = [sys.executable, "tests/demo_site/serve.py"]
     quiet = {"cwd": ROOT, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

@@ -66,6 +66,7 @@ def test_rows_in_a_files_buffer_survive_an_early_end(crawl, serve, how):
     assert gzip.decompress((crawl.folder / "rows.gz").read_bytes()).split() == b"url home a".split()
 
 
+@pytest.mark.cold  # Python flushes the file as it exits
 def test_a_clusters_workers_write_to_the_crawls_file_and_scrape_a_page_once(crawl, serve):
     crawl.write("mine.py", WRITER.format("open('rows.csv', 'w', newline='')"))
     site = serve({"/": links(*range(20), "old"), "/old": redirect("/")}, "")

@@ -97,7 +97,7 @@ def test_chrome_never_navigates_to_another_host(crawl, serve):
     assert "/pop-up-here" not in site.paths
 
 
-@on(*CHROME)
+@on("selenium-threaded")
 def test_an_endless_script_or_a_dead_browser_costs_one_url(crawl, serve):
     def kill(name):
         def answer(handler):

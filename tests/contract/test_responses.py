@@ -14,7 +14,6 @@ from support import (
     HTTP,
     POLICY,
     REMOTE,
-    TEMPLATES,
     hang,
     links,
     on,
@@ -36,7 +35,7 @@ def with_index(pages):
 
 
 @pytest.mark.cold
-@on(*TEMPLATES, *FAST, *REMOTE)
+@on(*POLICY, *FAST, *REMOTE)
 def test_redirects(crawl, serve):
     other = serve()
     linked = {

@@ -102,6 +102,7 @@ class Crawler:
         self.env["SSL_CERT_DIR"] = str(folder)  # no public authority is needed, or loaded
         self.started = []
         self.may_fork = True
+        self.older = set(psutil.pids())
 
     def workers(self, count):
         return [] if self.template == "selenium" else [f"--workers={count}"]
@@ -112,6 +113,11 @@ class Crawler:
         if addons:
             shutil.copytree(ROOT / "addons", target / "addons")
         self.script = target / "crawl.py"
+
+    def copy_script(self):
+        """The same with a link to the repository's add-ons, which is quicker. Don't write there."""
+        self.copy()
+        self.script.with_name("addons").symlink_to(ROOT / "addons")
 
     @contextlib.contextmanager
     def as_released(self, version):
@@ -130,14 +136,14 @@ class Crawler:
 
     def program(self, source):
         """From now on run this program, beside a copy of the template that it can import."""
-        self.copy(addons=True)
+        self.copy_script()
         self.may_fork = False
         self.script = self.script.with_name("program.py")
         self.script.write_text(textwrap.dedent(source), encoding="utf-8")
 
     def edit(self, *lines):
         """Add lines to scrape() in a copy, as a user would."""
-        self.copy(addons=True)
+        self.copy_script()
         body = "".join(f"    {line}\n" for line in lines)
         self.replace("\n\n# ==== Pages and state", f"{body}\n\n# ==== Pages and state")
 
@@ -188,10 +194,11 @@ class Crawler:
     def processes(self):
         """Return what is still running of all that this crawler's runs have started."""
         found, scripts = [], [process.pid for process in self.started if process.poll() is None]
-        for process in psutil.process_iter():
+        for pid in set(psutil.pids()) - self.older:
             with contextlib.suppress(psutil.Error):
+                process = psutil.Process(pid)
                 marks = " ".join([process.environ().get("TMPDIR", ""), *process.cmdline()])
-                is_ours = process.pid in scripts or str(self.temp) in marks
+                is_ours = pid in scripts or str(self.temp) in marks
                 if is_ours and process.status() != psutil.STATUS_ZOMBIE:
                     found.append(process)
         return found
@@ -217,7 +224,7 @@ def paste(crawl, recipe, **where):
 
 def paste_code(crawl, code, over=r"def scrape\(.*?(?=# ==== Pages and state)"):
     if not crawl.script.is_relative_to(crawl.folder):
-        crawl.copy(addons=True)
+        crawl.copy_script()
     source, count = re.subn(over, lambda _: code + "\n\n\n", crawl.script.read_text(), flags=re.S)
     assert count == 1
     crawl.script.write_text(source)
