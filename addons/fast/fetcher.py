@@ -7,6 +7,7 @@ read stays with httpx.
 
 # mypy: disable-error-code="safe-super"
 
+import asyncio
 import os
 from argparse import Namespace
 from functools import cached_property
@@ -21,6 +22,7 @@ from crawlparts.http import Body, Session, request_for
 from crawlparts.urls import host_of
 
 MAX_KEPT_HOSTS = 2  # pyreqwest would keep connections open to any number of them
+BATCH = 4  # how many pages are read before the next requests go out
 
 if TYPE_CHECKING:
 
@@ -48,6 +50,7 @@ class NativeFetcher(ScriptsFetcher):
         self.native = Clients(self.session)
         self.odd_hosts: set[str] = set()
         self.kept_hosts: set[str] = set()
+        self.batch = asyncio.Semaphore(BATCH)
 
     async def download(self, page: Page) -> None:
         host, headers = host_of(page.url), self.headers_for(page)
@@ -56,6 +59,7 @@ class NativeFetcher(ScriptsFetcher):
             return
         try:
             await self.download_natively(page, headers | self.closing_header(host))
+            await self.wait_for_turn()
             return
         except ConnectTimeoutError:
             raise httpx.ConnectTimeout("timed out") from None
@@ -82,6 +86,12 @@ class NativeFetcher(ScriptsFetcher):
                     while (chunk := await response.body_reader.read_chunk()) is not None:
                         body.add(chunk.to_bytes())
                     page.body = body.whole()
+
+    async def wait_for_turn(self) -> None:
+        """If a hundred answers were read in a row, no request would be in flight meanwhile."""
+        if self.options.workers > 4 * BATCH:  # fewer hold each other up too little to matter
+            async with self.batch:
+                await asyncio.sleep(0)
 
     def suits(self, page: Page, headers: dict[str, str]) -> bool:
         """Return whether pyreqwest would make this request just as httpx does."""
