@@ -31,6 +31,7 @@ ATTRIBUTES = [
 ]
 VALUES = "a / ? = ; # é &amp; &copy &copy= &copyx &notit; &#65; &#x41 &lt &AMP; &no; &".split()
 VALUES += ["\xa0", "\u2028"]  # no spaces to HTML, so they don't end a value without quotes
+VALUES += ["\0"]
 STARTS = [
     "",
     "",
@@ -109,7 +110,7 @@ def test_the_fast_addon_finds_the_same_links(with_trees):
         assert ours["base"][:1] == theirs["base"][:1], html
         assert up_to_the_fragment(ours["a"]) == up_to_the_fragment(theirs["a"]), html
         if with_trees:
-            from_trees += bool(fast.in_tree(native.make_tree(html), html))
+            from_trees += bool(fast.in_tree(native.make_tree(html)))
     assert (from_trees > 2000) == with_trees
 
 

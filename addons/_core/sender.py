@@ -126,6 +126,6 @@ def unpack(file: Download, body: Body, chunks: Iterator[bytes]) -> None:
             body.add(chunk)
         file.body = body.whole()
     except ValueError:
-        if len(body.content) <= body.limit:
+        if body.size <= body.limit:
             raise
-        file.body, file.too_large = bytes(body.content[: body.limit]), True
+        file.body, file.too_large = b"".join(body.pieces)[: body.limit], True

@@ -44,7 +44,7 @@ class NativeHrefs(threading.local):
     def find(self, html: str) -> Hrefs:
         if html is not self.html:
             self.tree = self.parse(html) if self.is_tree_wanted else None
-            self.hrefs = in_tree(self.tree, html) or in_one_pass(html) or self.scripts_way(html)
+            self.hrefs = in_tree(self.tree) or in_one_pass(html) or self.scripts_way(html)
             self.html, self.is_tree_wanted = html, False
         return self.hrefs
 
@@ -64,19 +64,17 @@ def in_one_pass(html: str) -> Hrefs | None:
     return {"a": distinct(found["a"]), "base": found["base"]}
 
 
-def in_tree(tree: Any, html: str) -> Hrefs | None:
-    if tree is None or "\0" in html:
-        return None
-    if any(misleads(element, html) for element in tree.iter_elements(TREACHEROUS)):
+def in_tree(tree: Any) -> Hrefs | None:
+    if tree is None or any(map(misleads, tree.iter_elements(TREACHEROUS))):
         return None
     return {"a": distinct(tree.xpath("//a/@href")), "base": []}
 
 
-def misleads(element: Any, html: str) -> bool:
+def misleads(element: Any) -> bool:
     if element.tag in ("title", "style"):  # the script takes `<title/>` for an empty one
         return "<" in element.text
-    if element.tag in ("svg", "math"):  # within these, no element's content is mere text
-        return any(element.iter_elements([*RAW_TEXT, "a"])) or "<![CDATA[" in html
+    if element.tag in ("svg", "math"):  # within these, only a CDATA section is mere text
+        return any(element.iter_elements([*RAW_TEXT, "a"])) or "<" in element.text
     return True
 
 

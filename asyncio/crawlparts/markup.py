@@ -55,7 +55,7 @@ def link_tags(html: str) -> Iterator[str]:
     """Boil a page down to its `a` and `base` tags, each with its href alone."""
     found = [(name, href) for name, href, closed, _ in MARKUP.findall(html) if href and closed]
     for name, href in dict.fromkeys(found):
-        value = href.partition("=")[2].lstrip(whitespace)
+        value = href.partition("=")[2].lstrip(whitespace).replace("\0", "\ufffd")
         if not value.startswith(('"', "'")):  # html.parser would end it at any Unicode space
             value = '"' + value.replace('"', "&quot;") + '"'
         yield f"<{name.lower()} href={FRAGMENT.sub('#', value)}>"

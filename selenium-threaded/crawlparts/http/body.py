@@ -44,7 +44,8 @@ class Body:
 
     def __init__(self, coding: str, limit: int) -> None:
         self.unpacker, self.limit = Unpacker(coding), limit
-        self.content = bytearray()
+        self.pieces: list[bytes] = []
+        self.size = 0
 
     @classmethod
     def of(cls, page: Page) -> Self:
@@ -53,15 +54,16 @@ class Body:
 
     def add(self, chunk: bytes) -> None:
         self.unpack(chunk)
-        if len(self.content) > self.limit:
+        if self.size > self.limit:
             raise ValueError(f"body is larger than the limit of {self.limit / 2**20:g} MiB")
 
     def unpack(self, chunk: bytes) -> None:
         for piece in self.unpacker.pieces(chunk):
-            self.content += piece
-            if len(self.content) > self.limit:
+            self.pieces.append(piece)
+            self.size += len(piece)
+            if self.size > self.limit:
                 return
 
     def whole(self) -> bytes:
         self.unpacker.check_end()
-        return bytes(self.content)
+        return b"".join(self.pieces)
