@@ -17,6 +17,7 @@ class Attempt:
 
     def begin(self, stage: str) -> None:
         self.stage, self.deadline = stage, self.clock() + self.timeout
+        self.late_bytes = 0  # how many were read past that
 
     def trace(self, event: str) -> None:
         """Follow the steps that httpx reports."""

@@ -13,9 +13,11 @@ import httpx
 
 from .deadlines import Attempt
 
+MAX_LATE_BYTES = 2**22  # about what a socket holds; more than that is a flood
+
 
 class Guard:
-    """Checks the deadline after each read, and can break all requests off."""
+    """Checks the deadline at each read, and can break all requests off."""
 
     def __init__(self) -> None:
         self.this_thread = local()  # its `attempt`
@@ -37,15 +39,23 @@ class Guard:
         self.this_thread.attempt.trace(event)
         if event.endswith(("connect_tcp.complete", "start_tls.complete")):
             stream = info["return_value"]
-            stream.read = partial(self.checked_read, stream.read)
+            stream.read = partial(self.checked_read, stream.get_extra_info, stream.read)
             self.sockets.add(stream.get_extra_info("socket"))
         elif event.endswith("send_request_headers.started") and self.closed:
             raise httpx.WriteError("the run has ended")
 
-    def checked_read(self, read: Callable[..., bytes], *args: Any, **keywords: Any) -> bytes:
+    def checked_read(
+        self, ask: Callable[[str], bool], read: Callable[..., bytes], *args: Any, **keywords: Any
+    ) -> bytes:
+        """Past the deadline, take only what has arrived already: then it was we who were slow."""
+        attempt = self.this_thread.attempt
+        is_late = fair_clock() > attempt.deadline
+        if is_late and (attempt.late_bytes > MAX_LATE_BYTES or not ask("is_readable")):
+            raise attempt.timeout_error()
         data = read(*args, **keywords)
-        if self.closed or fair_clock() > self.this_thread.attempt.deadline:
-            raise self.this_thread.attempt.timeout_error()
+        if self.closed:
+            raise attempt.timeout_error()
+        attempt.late_bytes += len(data) if is_late else 0
         return data
 
     def close(self) -> None:
